@@ -225,7 +225,10 @@ export const mappingSchema = z.strictObject({
       >,
     )
     .describe("Which records are which events, and where their fields are."),
-  ignore: z.array(scalar).optional().describe("Values of `type` that are known and of no use."),
+  ignore: z
+    .array(scalar)
+    .optional()
+    .describe("Values of `type`, and other values or paths, that are known and of no use."),
   inputIncludesCache: z.boolean().optional().describe("Whether `input` counts cached tokens too."),
   outputIncludesReasoning: z
     .boolean()

@@ -112,3 +112,13 @@ export function valueAt(place: Place, path: Path, key = false): unknown {
   follow(place, path, (value, bindings) => found.push(key ? bindings.at(-1)?.key : value));
   return found.length > 1 ? found : found[0];
 }
+
+/** The values at a path, or the items of the list there, without those that are absent. */
+export function valuesAt(place: Place, path: Path): unknown[] {
+  const held = valueAt(place, path);
+  if (Array.isArray(held)) return held.filter((value) => !isAbsent(value));
+  return isAbsent(held) ? [] : [held];
+}
+
+export const holdsAny = (place: Place, paths: readonly Path[]): boolean =>
+  paths.some((path) => !isAbsent(valueAt(place, path)));

@@ -19,3 +19,9 @@ export function matcher(pattern: Scalar): (value: unknown) => boolean {
     return anyEnd ? found.startsWith(core) : found === core;
   };
 }
+
+/** A test for any one of some values. */
+export function anyOf(patterns: readonly Scalar[]): (value: unknown) => boolean {
+  const tests = patterns.map(matcher);
+  return (value) => tests.some((test) => test(value));
+}

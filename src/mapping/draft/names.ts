@@ -115,7 +115,8 @@ export function named<C extends Pick<Column, "path">>(columns: readonly C[], nam
   return [...new Set(found)];
 }
 
-const word = (words: string) => new RegExp(`(^|_)(${words})s?(_|$)`);
+/** Matches a name in snake case that has one of some words, given as `a|b`. */
+export const word = (words: string): RegExp => new RegExp(`(^|_)(${words})s?(_|$)`);
 
 /** Words in the name of a kind of record. */
 const WORDS = {

@@ -1,3 +1,4 @@
+import { NOTHINGS } from "../fit/topics.ts";
 import type { FieldSpec } from "../mapping-schema.ts";
 import { folded } from "../patterns.ts";
 import { readTruth } from "../spellings.ts";
@@ -16,9 +17,6 @@ const STATUSES: Meanings<"status"> = [
   ["error", FAILED],
   ["pending", PENDING],
 ];
-
-/** What writers put in an error's place when there was none. */
-const NOTHINGS = ["none", "null", "nil", "nan", "n/a", "-", "0"];
 
 const wordOf = (value: unknown) => folded(`${value}`);
 

@@ -2,13 +2,13 @@ import type { Output } from "../../formats/format.ts";
 import { name as asName } from "../../formats/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import type { Hole } from "../../model/cell.ts";
+import type { Witness } from "../fit/witness.ts";
 import type { Field, Mapping, Rule } from "../mapping.ts";
 import { CHOICES, type FieldName } from "../mapping-schema.ts";
 import { spoilOf } from "../markers.ts";
 import { isAbsent, opened, type Place, valueAt } from "../paths.ts";
 import { folded, isScalar, matcher } from "../patterns.ts";
 import { type Ambiguous, inMilliseconds, readNumber, readTime, readTruth } from "../spellings.ts";
-import type { Witness } from "./witness.ts";
 
 export interface Reading {
   mapping: Mapping;

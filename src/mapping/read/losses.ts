@@ -3,7 +3,7 @@ import { type Mapping, rulesFor } from "../mapping.ts";
 import type { EventKind } from "../mapping-schema.ts";
 
 /** The tables that lack a row when an event of a kind goes unread. */
-const TABLES: Record<EventKind, readonly LosableTable[]> = {
+export const TABLES: Record<EventKind, readonly LosableTable[]> = {
   sessionStart: [],
   turnStart: ["turns"],
   prompt: ["messages"],
@@ -33,21 +33,6 @@ export const untyped = (kind: EventKind): LossFacts => ({
   evidence: kind === "toolCall" ? "tool-name" : "input-tokens",
   detail: `a record of an unknown type has the fields of a ${kind}`,
   fix: "Add its type to a `when` of the mapping, or to `ignore`.",
-  tables: TABLES[kind],
-});
-
-/** A rule that takes nothing, and has not been seen to fit the log. A real run may lack the path. */
-export const unproven = (kind: EventKind, path: string): LossFacts => ({
-  cause: "lost",
-  detail: `no record has ${path}, so nothing shows that the mapping would find a ${kind}`,
-  fix: "Check the path. If it is right, audit this log together with one that has it.",
-  tables: TABLES[kind],
-});
-
-export const mistyped = (kind: EventKind, written: string): LossFacts => ({
-  cause: "absent",
-  detail: `the mapping's "${written}" is not in the log, though something like it is`,
-  fix: "Correct it in the mapping; the audit's warning names the likely one.",
   tables: TABLES[kind],
 });
 

@@ -1,7 +1,7 @@
 import { type Condition, type Mapping, ownPaths, type Rule } from "../mapping.ts";
 import type { EventKind } from "../mapping-schema.ts";
-import { isAbsent, type Place, placesAt, valueAt } from "../paths.ts";
-import { matcher } from "../patterns.ts";
+import { holdsAny, type Place, placesAt, valuesAt } from "../paths.ts";
+import { anyOf } from "../patterns.ts";
 
 export interface Match {
   rule: Rule;
@@ -11,22 +11,19 @@ export interface Match {
 /** These follow all that the lists beside them hold. */
 const CLOSING: readonly EventKind[] = ["turnEnd", "total", "sessionEnd"];
 
-function testOf({ path, values }: Condition): (place: Place) => boolean {
-  const tests = values?.map(matcher);
-  return (place) => {
-    const held = valueAt(place, path);
-    const found = (Array.isArray(held) ? held : [held]).filter((value) => !isAbsent(value));
-    return tests ? tests.some((test) => found.some(test)) : found.length === 0;
-  };
+export function meets({ path, values }: Condition): (place: Place) => boolean {
+  if (!values) return (place) => valuesAt(place, path).length === 0;
+  const isWanted = anyOf(values);
+  return (place) => valuesAt(place, path).some(isWanted);
 }
 
 /** With no `when`, a rule takes whatever has one of its own fields. */
 function takerOf(rule: Rule, mapping: Mapping): (place: Place) => boolean {
-  const tests = rule.when.map(testOf);
+  const tests = rule.when.map(meets);
   if (tests.length > 0) return (place) => tests.every((test) => test(place));
   const own = ownPaths(rule, mapping);
   if (own.length === 0 || rule.each) return () => true;
-  return (place) => own.some((path) => !isAbsent(valueAt(place, path)));
+  return (place) => holdsAny(place, own);
 }
 
 /** Whether one place is another, or lies inside it. */
@@ -36,28 +33,41 @@ export const isWithin = (inner: Place, outer: Place): boolean =>
     return binding?.upTo === upTo && binding.index === index;
   });
 
+/** Compares two events of one record by where they stand in it. */
+function orderIn({ rules }: Mapping): (a: Match, b: Match) => number {
+  const lists = rules.flatMap(({ each }) => each?.steps.map(({ upTo }) => upTo) ?? []);
+  const rankAt = ({ rule, place }: Match, depth: number) => {
+    const list = place.bindings[depth]?.upTo;
+    if (list !== undefined) return lists.indexOf(list);
+    return CLOSING.includes(rule.kind) ? lists.length : -1;
+  };
+  return (a, b) => {
+    for (let depth = 0; ; depth++) {
+      const [ofA, ofB] = [a.place.bindings[depth], b.place.bindings[depth]];
+      const lead = rankAt(a, depth) - rankAt(b, depth);
+      if (lead !== 0 || !ofA || !ofB) return lead;
+      if (ofA.index !== ofB.index) return ofA.index - ofB.index;
+    }
+  };
+}
+
 /** Finds a record's events, in the order in which they stand in it. */
 export function eventFinder(mapping: Mapping): (record: Place) => Match[] {
   const rules = mapping.rules.map((rule) => ({ rule, takes: takerOf(rule, mapping) }));
-  const lists = mapping.rules.flatMap(({ each }) => each?.steps.map(({ upTo }) => upTo) ?? []);
-  const trailOf = ({ rule, place }: Match) => {
-    const trail: number[] = [];
-    for (const { upTo, index } of place.bindings) trail.push(lists.indexOf(upTo), index);
-    return [...trail, CLOSING.includes(rule.kind) ? lists.length : -1];
+  const inOrder = orderIn(mapping);
+  // Of one kind's rules, the first that takes a place has it.
+  const isFirst = (match: Match, index: number, sorted: readonly Match[]) => {
+    const before = index > 0 ? sorted[index - 1] : undefined;
+    return before?.rule.kind !== match.rule.kind || inOrder(before, match) !== 0;
   };
-  const inOrder = (a: number[], b: number[]) =>
-    a.map((step, depth) => step - (b[depth] ?? 0)).find((lead) => lead !== 0) ?? 0;
 
   return (record) => {
-    const matches = new Map<string, Match>();
+    const matches: Match[] = [];
     for (const { rule, takes } of rules) {
       for (const place of rule.each ? placesAt(record, rule.each) : [record]) {
-        if (!takes(place)) continue;
-        // Of one kind's rules, the first that takes a place has it.
-        const key = `${rule.kind} ${trailOf({ rule, place })}`;
-        if (!matches.has(key)) matches.set(key, { rule, place });
+        if (takes(place)) matches.push({ rule, place });
       }
     }
-    return [...matches.values()].sort((a, b) => inOrder(trailOf(a), trailOf(b)));
+    return matches.length > 1 ? matches.sort(inOrder).filter(isFirst) : matches;
   };
 }

@@ -1,17 +1,17 @@
 import type { Output, ReadOptions } from "../../formats/format.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { lineOf } from "../../input/lines.ts";
-import { type Mapping, type Rule, rulesFor } from "../mapping.ts";
+import { Witness } from "../fit/witness.ts";
+import type { Rule } from "../mapping.ts";
 import type { EventKind } from "../mapping-schema.ts";
-import { isAbsent, type Place, placesAt, valueAt } from "../paths.ts";
-import { matcher } from "../patterns.ts";
+import { holdsAny, isAbsent, type Place, placesAt, valueAt } from "../paths.ts";
 import { type Mark, Numbering } from "./continuity.ts";
 import { MappedEvent } from "./event.ts";
 import { TWICE, TYPELESS, UNNUMBERED, unplaced, untyped } from "./losses.ts";
-import { eventFinder, isWithin, type Match } from "./match.ts";
+import { isWithin, type Match } from "./match.ts";
+import type { Plan } from "./plan.ts";
 import { WRITERS } from "./rows.ts";
 import { Sessions } from "./sessions.ts";
-import { looksLike, Witness } from "./witness.ts";
 import type { FileReading, Writing } from "./writing.ts";
 
 /** These speak of a whole session, and have no place among its events. */
@@ -24,16 +24,15 @@ export class Reader {
   readonly #file: string;
   readonly #sessions: Sessions;
   readonly #numbering: Numbering;
-  readonly #find: (record: Place) => Match[];
-  readonly #hasTurnEnds: boolean;
+  readonly #plan: Plan;
 
-  constructor(mapping: Mapping, out: Output<Mark>, options: ReadOptions, file: string) {
+  constructor(plan: Plan, out: Output<Mark>, options: ReadOptions, file: string) {
     let waiting: (() => void)[] | undefined = [];
     this.#reading = {
-      mapping,
+      mapping: plan.mapping,
       out,
       options,
-      witness: new Witness(out),
+      witness: new Witness(plan.lookouts, out),
       whenResultsShow: (action) => (waiting ? waiting.push(action) : action()),
       resultShown() {
         for (const action of waiting ?? []) action();
@@ -42,26 +41,26 @@ export class Reader {
     };
     this.#out = out;
     this.#file = file;
-    this.#sessions = new Sessions(mapping, out, file);
+    this.#sessions = new Sessions(plan, out, file);
     this.#numbering = new Numbering(out, file);
-    this.#find = eventFinder(mapping);
-    this.#hasTurnEnds = rulesFor(mapping, "turnEnd").length > 0;
+    this.#plan = plan;
   }
 
   read(record: JsonObject): void {
     const root = { record, bindings: [] };
     this.#sessions.nextRecord();
-    const matches = this.#find(root);
+    const matches = this.#plan.findEvents(root);
     let issuer: { place: Place; key: string } | undefined;
-    for (const [index, { rule, place }] of matches.entries()) {
+    for (const [index, match] of matches.entries()) {
+      const { place } = match;
       this.#cite(place);
       const response = issuer && isWithin(place, issuer.place) ? issuer.key : undefined;
-      const key = this.#write(rule, place, index, response);
+      const key = this.#write(match, index, response);
       if (typeof key === "string") issuer = { place, key };
     }
 
-    const { each, type, common, rules } = this.#reading.mapping;
-    this.#reading.witness.survey(rules, root);
+    const { each, type, common } = this.#reading.mapping;
+    this.#reading.witness.survey(root, matches);
     if (!common.sequence && (!type || (!each && matches.length > 0))) return;
     const itemOf = ({ bindings }: Place) => bindings.map(({ index }) => index);
     const places = each ? placesAt(root, each) : [root];
@@ -79,9 +78,10 @@ export class Reader {
     if (isObject(source) && lineOf(source) !== undefined) this.#out.cite(source);
   }
 
-  #write(rule: Rule, place: Place, index: number, response: string | undefined): unknown {
+  #write(match: Match, index: number, response: string | undefined): unknown {
+    const { rule, place } = match;
     const event = new MappedEvent(this.#reading, rule.fields, place);
-    this.#reading.witness.matched(rule);
+    this.#reading.witness.matched(match, event);
     const thread = this.#sessions.threadOf(event);
     if (!thread) return this.#sessions.lose(unplaced(rule.kind, event.holds("parent")));
     const placed = {
@@ -100,7 +100,7 @@ export class Reader {
   #noteTurn({ kind }: Rule, { event, thread, placed }: Writing): void {
     const turn = event.name("turn");
     if (turn === undefined || OF_SESSION.includes(kind) || kind === "sessionEnd") return;
-    const closed = !this.#hasTurnEnds || undefined;
+    const closed = !this.#plan.hasTurnEnds || undefined;
     this.#out.add("turns", thread.id, turn, { order: placed.order, closed });
   }
 
@@ -121,16 +121,13 @@ export class Reader {
     if (!mapping.type) return;
     const type = valueAt(place, mapping.type);
     witness.looked(mapping.type, place, !isAbsent(type));
-    const listed = mapping.rules.flatMap(({ when }) =>
-      when.flatMap(({ path, values }) => (path.text === mapping.type?.text && values) || []),
-    );
-    const known = [...(mapping.ignore ?? []), ...listed];
-    if (!isAbsent(type) && known.some((pattern) => matcher(pattern)(type))) return;
+    if (!isAbsent(type) && this.#plan.knowsType(type)) return;
     this.#out.unknownType(isAbsent(type) ? "(none)" : witness.unknownType(mapping.type, type));
     const common = new MappedEvent(this.#reading, mapping.common, place);
     if (isAbsent(type) && (common.holds("session") || common.holds("sequence")))
       this.#sessions.lose(TYPELESS);
-    for (const { kind } of mapping.rules.filter((rule) => looksLike(rule, place)))
-      this.#sessions.lose(untyped(kind));
+    for (const { rule, callPaths } of this.#plan.lookouts.values()) {
+      if (holdsAny(place, callPaths)) this.#sessions.lose(untyped(rule.kind));
+    }
   }
 }

@@ -2,10 +2,9 @@ import type { Output } from "../../formats/format.ts";
 import { reportLoss } from "../../formats/rows.ts";
 import type { Hole } from "../../model/cell.ts";
 import type { LossFacts } from "../../model/facts.ts";
-import type { Mapping } from "../mapping.ts";
 import type { Mark } from "./continuity.ts";
 import type { MappedEvent } from "./event.ts";
-import { blindSpotsOf } from "./losses.ts";
+import type { Plan } from "./plan.ts";
 import { Thread } from "./thread.ts";
 
 const NO_PARENT: Hole = { cause: "absent", detail: "a subagent does not name its parent" };
@@ -23,12 +22,12 @@ export class Sessions {
   #unnamed: string;
   #latest: string | undefined;
 
-  constructor(mapping: Mapping, out: Output<Mark>, file: string) {
+  constructor({ mapping, blindSpots }: Plan, out: Output<Mark>, file: string) {
     this.#out = out;
     this.#file = file;
     this.#unnamed = file;
     this.#perRecord = mapping.sessionPer === "record";
-    this.#losses = new Map(blindSpotsOf(mapping).map((loss) => [loss.detail, loss]));
+    this.#losses = new Map(blindSpots.map((loss) => [loss.detail, loss]));
   }
 
   nextRecord(): void {

@@ -1,0 +1,162 @@
+import type { LossFacts } from "../../model/facts.ts";
+import { didYouMean, likelyMeant } from "../../model/suggest.ts";
+import { locatePath, type Mapping, pathsOf, type Rule, rulesFor, testedPaths } from "../mapping.ts";
+import type { EventKind } from "../mapping-schema.ts";
+import type { Path } from "../paths.ts";
+import { anyOf } from "../patterns.ts";
+import { mistyped, renamed, unproven } from "./doubts.ts";
+import { isSlip, letters } from "./near-paths.ts";
+import { nameOf, Seen } from "./sights.ts";
+import { silencesOf } from "./silences.ts";
+import { callPaths, NEVER_COUNTED } from "./strays.ts";
+
+interface Mismatch {
+  where: ReturnType<Mapping["locate"]> | undefined;
+  text: string;
+  /** Where it may have hidden events, so that "none" would be a guess. */
+  losses?: LossFacts[];
+}
+
+/** The start of a path as JSONPath and jq write it. */
+const ROOT = /^\$?\./;
+
+const OR_IGNORE = "If not, list that under ignore";
+
+const hasMatched = (rule: Rule, seen: Seen) => seen.has("used", nameOf(rule));
+
+const isIdle = (kind: EventKind, mapping: Mapping, seen: Seen) =>
+  !rulesFor(mapping, kind).some((rule) => hasMatched(rule, seen));
+
+/** The paths by which a rule chooses its records. */
+function choosers(rule: Rule): Path[] {
+  const tested = testedPaths(rule);
+  if (rule.each) return [rule.each, ...tested];
+  return rule.when.length > 0 ? tested : callPaths(rule);
+}
+
+/** Had there been calls that no rule took, their results would show it. */
+const resultsWouldShow = (mapping: Mapping, seen: Seen) =>
+  rulesFor(mapping, "toolResult").some((rule) => {
+    const paths = choosers(rule);
+    return paths.length > 0 && paths.every(({ text }) => seen.has("found", text));
+  });
+
+/** Other fields are holes where their path misses; these would read as "it did not happen". */
+function lossesAt(path: string, slip: boolean, mapping: Mapping, seen: Seen): LossFacts[] {
+  return mapping.rules.flatMap((rule) => {
+    const { kind, fields } = rule;
+    const chooses = !hasMatched(rule, seen) && choosers(rule).some(({ text }) => text === path);
+    const defaults = Object.values(fields).some(
+      ({ absent, paths }) => absent !== undefined && paths.some(({ text }) => text === path),
+    );
+    if (slip) return chooses || defaults ? mistyped(kind, path) : [];
+    if (!chooses || NEVER_COUNTED.includes(kind) || !isIdle(kind, mapping, seen)) return [];
+    return kind === "toolCall" && resultsWouldShow(mapping, seen) ? [] : unproven(kind, path);
+  });
+}
+
+function unmatchedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
+  const mapped = pathsOf(mapping);
+  const isIgnored = anyOf(mapping.ignore ?? []);
+  return seen.of("missed").flatMap((path) => {
+    if (seen.has("found", path)) return [];
+    const near = seen
+      .of("near", path)
+      .filter((other) => !mapped.has(other) && !seen.has("found", other) && !isIgnored(other));
+    const isRooted = ROOT.test(path);
+    const next = isRooted
+      ? `did you mean "${path.replace(ROOT, "")}"?`
+      : didYouMean(path, near, "check it against the log");
+    const slip = isRooted || near.some((other) => isSlip(path, other));
+    return {
+      where: locatePath(mapping, path),
+      text: `"${path}" matches nothing in the log; ${next}`,
+      losses: lossesAt(path, slip, mapping, seen),
+    };
+  });
+}
+
+/** Paths whose lack means "no", that the log never has, beside a key that may say "yes". */
+function replacedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
+  const isIgnored = anyOf(mapping.ignore ?? []);
+  return silencesOf(mapping).flatMap((silence) => {
+    const { at, rule, field, paths } = silence;
+    const name = nameOf(silence);
+    if (seen.has("used", name) || (!field && hasMatched(rule, seen))) return [];
+    const flags = seen.of("raised", name).filter((path) => !seen.has("lowered", path));
+    const meant = [...seen.of("instead", name), ...flags].find((path) => !isIgnored(path));
+    if (meant === undefined) return [];
+    const written = paths[0]?.text ?? "";
+    return {
+      where: mapping.locate(at),
+      text: `"${written}" matches nothing in the log; did you mean "${meant}"? ${OR_IGNORE}`,
+      losses: [renamed(rule, written, field)],
+    };
+  });
+}
+
+function unclearValues(mapping: Mapping, seen: Seen): Mismatch[] {
+  const byPath = new Map(seen.all("unclear").map(([path, ...rest]) => [path, rest]));
+  return [...byPath].map(([path, [shown, fix]]) => ({
+    where: locatePath(mapping, path),
+    text: `cannot tell what ${shown} at "${path}" means. ${fix}`,
+  }));
+}
+
+/**
+ * A rule may well take nothing, so it is suspect only beside a value that none takes: one that is
+ * spelled like its own, or whose records may be its events.
+ */
+function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
+  const { rules, ignore = [], locate } = mapping;
+  const listed = [...ignore, ...rules.flatMap(({ when }) => when.flatMap((is) => is.values ?? []))];
+  const isListed = anyOf(listed.filter((value) => value !== "*"));
+  const free = (values: string[]) => values.filter((value) => !isListed(value));
+  return rules
+    .filter((rule) => !hasMatched(rule, seen))
+    .flatMap((rule) =>
+      rule.when.flatMap((condition) => {
+        const { kind } = rule;
+        const { path, values, at } = condition;
+        const word = values?.find((value) => /^[^*]{2,}$/.test(`${value}`))?.toString();
+        const written = word ?? `${values?.[0]}`;
+        const isCall = word && isIdle(kind, mapping, seen);
+        const [alike] = isCall ? free(seen.of("alike", path.text, kind)) : [];
+        const spelled =
+          word && word.length > 2 && likelyMeant(word, free(seen.of("value", path.text)));
+        const likely = spelled || alike;
+        const meant = likely ?? seen.of("stray", nameOf(condition))[0];
+        if (meant === undefined) return [];
+        return {
+          where: locate(at),
+          text: `no record is a "${written}"; did you mean "${meant}"? ${OR_IGNORE}`,
+          losses: [likely ? mistyped(kind, written) : renamed(rule, written)],
+        };
+      }),
+    );
+}
+
+function mistypedTools({ tools, locate }: Mapping, seen: Seen): Mismatch[] {
+  const called = seen.of("tool");
+  return Object.keys(tools ?? {}).flatMap((tool) => {
+    const meant = !called.includes(tool) && called.find((name) => letters(name) === letters(tool));
+    const where = locate(["tools", tool]);
+    return meant ? { where, text: `no call is of "${tool}"; did you mean "${meant}"?` } : [];
+  });
+}
+
+/** Paths that matched nothing, values that could not be read, and names that look mistyped. */
+export function mismatchesOf(mapping: Mapping, names: ReadonlySet<string>) {
+  const seen = new Seen(names);
+  const finders = [unmatchedPaths, replacedPaths, unclearValues, mistypedValues, mistypedTools];
+  const found = finders.flatMap((find) => find(mapping, seen));
+  // Of two findings that open alike at one place, the later one says more.
+  const warnings = new Map(
+    found.map(({ where, text }) => {
+      const warning = `${mapping.file}${where ? `:${where.line}:${where.column}` : ""}: ${text}`;
+      return [warning.split(";")[0], warning];
+    }),
+  );
+  const losses = found.flatMap(({ losses = [] }) => losses).filter(({ tables }) => tables?.length);
+  return { warnings: [...warnings.values()], losses };
+}

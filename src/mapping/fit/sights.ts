@@ -1,0 +1,58 @@
+import type { YamlPath } from "../../config/yaml-file.ts";
+
+/** What a reader may notice of how a mapping fits a log, and what it says of each such thing. */
+interface Sights {
+  found: [path: string];
+  missed: [path: string];
+  /** A path of the log that differs by one key from a missed one. */
+  near: [missed: string, path: string];
+  unclear: [path: string, shown: string, fix: string];
+  /** A rule took a record, or a field had a value. */
+  used: [part: string];
+  value: [path: string, value: string];
+  /** The value of a record that has the fields of a call. */
+  alike: [path: string, kind: string, value: string];
+  /** The value of a record that may be the event of a condition's rule. */
+  stray: [condition: string, value: string];
+  /** A key that may say what a part of the mapping looks for in vain. */
+  instead: [part: string, path: string];
+  /** The same, if only because it is a flag that some records lack. */
+  raised: [part: string, path: string];
+  lowered: [path: string];
+  tool: [name: string];
+}
+
+export type SightKind = keyof Sights;
+
+/** A sight as a name for `Output.saw`. */
+export const sight = <Kind extends SightKind>(kind: Kind, ...about: Sights[Kind]): string =>
+  JSON.stringify([kind, ...about]);
+
+/** What sights call a rule, a condition or a field. */
+export const nameOf = ({ at }: { at: YamlPath }): string => at.join(".");
+
+/** The sights of all of a log's files. */
+export class Seen {
+  readonly #names: ReadonlySet<string>;
+  readonly #sights: string[][];
+
+  constructor(names: ReadonlySet<string>) {
+    this.#names = names;
+    this.#sights = [...names].sort().map((name) => JSON.parse(name));
+  }
+
+  has<Kind extends SightKind>(kind: Kind, ...about: Sights[Kind]): boolean {
+    return this.#names.has(sight(kind, ...about));
+  }
+
+  all<Kind extends SightKind>(kind: Kind): Sights[Kind][] {
+    return this.#sights.flatMap(([own, ...about]) => (own === kind ? [about as Sights[Kind]] : []));
+  }
+
+  /** The last part of each sight whose other parts are these. */
+  of(kind: SightKind, ...about: string[]): string[] {
+    return this.all(kind)
+      .filter((parts) => about.every((part, index) => parts[index] === part))
+      .flatMap((parts) => parts.slice(-1));
+  }
+}

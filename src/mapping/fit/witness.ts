@@ -1,0 +1,177 @@
+import type { Output } from "../../formats/format.ts";
+import type { Mapping, Rule } from "../mapping.ts";
+import type { FieldName } from "../mapping-schema.ts";
+import { holdsAny, type Path, type Place, parsePath, placesAt, valueAt } from "../paths.ts";
+import { isScalar } from "../patterns.ts";
+import type { Match } from "../read/match.ts";
+import { nearPaths, showsList } from "./near-paths.ts";
+import { nameOf, sight } from "./sights.ts";
+import { type Silence, silencesOf } from "./silences.ts";
+import { StandIns } from "./stand-ins.ts";
+import { callPaths, type StrayFinder, strayFinder } from "./strays.ts";
+
+/** How often one file is quoted for one field. */
+const MOST_QUOTES = 3;
+const MOST_NAMES = 100;
+const MOST_NEAR_PATHS = 1000;
+
+/** A mistyped path is held against so many of a file's first records. */
+export const RECORDS_FOR_SUGGESTIONS = 200;
+
+const isName = (value: unknown) => isScalar(value) && /^[\w.:/ -]{1,48}$/.test(String(value));
+
+/** A word, a number or a date: nothing that could be a prompt or a result. */
+const QUOTABLE = /^([\w-]{1,20}|[\d\s.,:/+TZ-]{1,32}([AP]M)?)$/i;
+
+/** What to look out for on behalf of one rule. */
+export interface Lookout {
+  rule: Rule;
+  callPaths: readonly Path[];
+  findStray: StrayFinder;
+  silences: readonly Silence[];
+}
+
+export function lookoutsOf(mapping: Mapping): Map<Rule, Lookout> {
+  const silences = silencesOf(mapping);
+  const lookoutFor = (rule: Rule): Lookout => ({
+    rule,
+    callPaths: callPaths(rule),
+    findStray: strayFinder(rule, mapping),
+    silences: silences.filter((silence) => silence.rule === rule),
+  });
+  return new Map(mapping.rules.map((rule) => [rule, lookoutFor(rule)]));
+}
+
+/** Notes how a mapping meets one file, for `mismatchesOf`. */
+export class Witness {
+  readonly #out: Pick<Output, "saw">;
+  readonly #lookouts: ReadonlyMap<Rule, Lookout>;
+  /** Those of the rules that have taken nothing so far. */
+  readonly #idle: Map<Rule, Lookout>;
+  readonly #done = new Set<Path | Silence>();
+  readonly #looks = new Map<Path | string, number>();
+  readonly #tried = new Set<string>();
+  readonly #names = new Map<string, Set<unknown>>();
+  readonly #standIns = new Map<Silence, StandIns>();
+
+  constructor(lookouts: ReadonlyMap<Rule, Lookout>, out: Pick<Output, "saw">) {
+    this.#out = out;
+    this.#lookouts = lookouts;
+    this.#idle = new Map(lookouts);
+  }
+
+  looked(path: Path, place: Place, found: boolean): void {
+    if (this.#done.has(path)) return;
+    if (found) {
+      this.#done.add(path);
+      this.#out.saw(sight("found", path.text));
+    } else if (this.#isAmongFirst(RECORDS_FOR_SUGGESTIONS, path)) {
+      this.#out.saw(sight("missed", path.text));
+      for (const near of nearPaths(path, place)) this.#tryNear(path, near, place);
+    }
+  }
+
+  matched({ rule, place }: Match, event: { holds(name: FieldName): boolean }): void {
+    for (const silence of this.#lookouts.get(rule)?.silences ?? []) {
+      if (silence.field) this.#listen(silence, place, event.holds(silence.field));
+    }
+    if (!this.#idle.delete(rule)) return;
+    this.#out.saw(sight("used", nameOf(rule)));
+    for (const path of [rule.each, ...rule.when.map(({ path }) => path)]) {
+      if (path) this.#out.saw(sight("found", path.text));
+    }
+  }
+
+  /** Looks for why some rules have taken nothing so far: their list, or a field that they test. */
+  survey(record: Place, matches: readonly Match[]): void {
+    for (const lookout of this.#idle.values()) {
+      const { each, when } = lookout.rule;
+      if (each) this.looked(each, record, showsList(each, record));
+      for (const place of each ? placesAt(record, each) : [record]) {
+        this.#surveyPlace(lookout, place, matches);
+      }
+      for (const path of each || when.length > 0 ? [] : lookout.callPaths) {
+        this.looked(path, record, valueAt(record, path) !== undefined);
+      }
+    }
+  }
+
+  called(tool: string | undefined): void {
+    if (this.#isNewName("tool", tool)) this.#out.saw(sight("tool", `${tool}`));
+  }
+
+  /** The name under which a type that no rule takes is reported. */
+  unknownType(path: Path, type: unknown): string {
+    this.#sawValue(path, type);
+    return isName(type) ? String(type) : "(other)";
+  }
+
+  unclear(path: string, value: unknown, fix: string): void {
+    if (!this.#isAmongFirst(MOST_QUOTES, path + fix)) return;
+    const shown = isScalar(value) && QUOTABLE.test(String(value)) ? `"${value}"` : "a value";
+    this.#out.saw(sight("unclear", path, shown, fix));
+  }
+
+  #surveyPlace(lookout: Lookout, place: Place, matches: readonly Match[]): void {
+    const { rule, callPaths, findStray, silences } = lookout;
+    for (const { path, values } of rule.when) {
+      if (!values) continue;
+      const found = valueAt(place, path);
+      this.looked(path, place, found !== undefined);
+      const isAlike = holdsAny(place, callPaths);
+      for (const value of Array.isArray(found) ? found : [found]) {
+        this.#sawValue(path, value);
+        if (isAlike && this.#isNewName(`${rule.kind} at ${path.text}`, value)) {
+          this.#out.saw(sight("alike", path.text, rule.kind, `${value}`));
+        }
+      }
+    }
+    const stray = findStray(place, matches);
+    if (stray && this.#isNewName(nameOf(rule), stray.value)) {
+      this.#out.saw(sight("stray", nameOf(stray.condition), stray.value));
+    }
+    for (const silence of silences) {
+      if (silence.field || this.#done.has(silence) || !silence.concerns(place)) continue;
+      this.#listen(silence, place, holdsAny(place, silence.paths));
+    }
+  }
+
+  /** Until a record has one of a silence's own paths, another key may be standing in for them. */
+  #listen(silence: Silence, place: Place, isBroken: boolean): void {
+    if (this.#done.has(silence)) return;
+    if (isBroken) {
+      this.#done.add(silence);
+      this.#out.saw(sight("used", nameOf(silence)));
+      return;
+    }
+    const standIns =
+      this.#standIns.get(silence) ?? new StandIns(silence, (name) => this.#out.saw(name));
+    this.#standIns.set(silence, standIns);
+    standIns.search(place);
+  }
+
+  #sawValue({ text }: Path, value: unknown): void {
+    if (this.#isNewName(`at ${text}`, value)) this.#out.saw(sight("value", text, `${value}`));
+  }
+
+  #isNewName(list: string, name: unknown): boolean {
+    const names = this.#names.get(list) ?? new Set();
+    if (names.has(name) || names.size >= MOST_NAMES || !isName(name)) return false;
+    this.#names.set(list, names.add(name));
+    return true;
+  }
+
+  #tryNear(path: Path, near: string, place: Place): void {
+    const key = sight("near", path.text, near);
+    if (this.#tried.has(key) || this.#tried.size >= MOST_NEAR_PATHS) return;
+    if (valueAt(place, parsePath(near)) === undefined) return;
+    this.#tried.add(key);
+    this.#out.saw(key);
+  }
+
+  #isAmongFirst(most: number, at: Path | string): boolean {
+    const looks = this.#looks.get(at) ?? 0;
+    this.#looks.set(at, looks + 1);
+    return looks < most;
+  }
+}
