@@ -31,6 +31,11 @@ export interface Format<Kept = unknown> {
   stateless?: true;
   /** Reading starts over at such a record, as in a new file, so a thread may begin there. */
   startsAfresh?(record: JsonObject): boolean;
+  /**
+   * All that its reader learns from the folder of a file. If that and the name are those of a
+   * longer file which begins with the same bytes, the file is not read.
+   */
+  folderSays?(file: string): string;
   /** Where the producer keeps its logs, relative to the home folder. */
   homes?: readonly string[];
   /** Asked of a file's first records until some format says yes; of every record in an envelope. */

@@ -2,6 +2,7 @@ import type { Envelope, Format } from "../formats/format.ts";
 import type { RecordSink } from "../input/decoder.ts";
 import type { JsonObject } from "../input/json.ts";
 import { lineOf } from "../input/lines.ts";
+import { isPrefix } from "../input/prefixes.ts";
 import { pathKeys, Selection } from "../input/scan/selection.ts";
 import type { Damage } from "../runs/run.ts";
 import { StoreWriter } from "../runs/store-writer.ts";
@@ -24,6 +25,9 @@ export function selectionOf(format: Format): Selection {
   return selection;
 }
 
+const addsNothing = (file: string, longer: string, { folderSays }: Format) =>
+  folderSays !== undefined && folderSays(file) === folderSays(longer) && isPrefix(file, longer);
+
 interface Reader {
   out: StoreWriter;
   read(record: JsonObject): void;
@@ -34,12 +38,15 @@ export class Feed implements RecordSink {
   selection = Selection.EVERYTHING;
   /** The format that recognised the file. */
   format: Format | undefined;
+  /** A longer file of the same name that may begin with all of this one. */
+  longer: string | undefined;
   readonly #log: Log;
   readonly #file: string;
   readonly #readers = new Map<Format, Reader>();
   readonly #damage: Damage;
   readonly #waiting: [JsonObject, number][] = [];
   #wholeRecords = 0;
+  #isCopy = false;
   #route: ((record: JsonObject, line: number) => void) | undefined;
 
   /** With `format`, it takes one range of a file whose format is known. */
@@ -54,7 +61,8 @@ export class Feed implements RecordSink {
   get givenUp(): boolean {
     return (
       !this.#route &&
-      (this.#waiting.length >= RECORDS_TO_RECOGNISE ||
+      (this.#isCopy ||
+        this.#waiting.length >= RECORDS_TO_RECOGNISE ||
         this.#damage.count >= DAMAGED_LINES_TO_RECOGNISE)
     );
   }
@@ -90,7 +98,12 @@ export class Feed implements RecordSink {
     const format = this.#log.options.formats.find((candidate) =>
       (candidate.envelope ?? candidate).recognises(first, this.#file),
     );
-    if (format) this.#adopt(format);
+    if (!format) return;
+    this.#isCopy = this.longer !== undefined && addsNothing(this.#file, this.longer, format);
+    if (this.#isCopy) {
+      this.#log.files.set(this.#file, true);
+      this.#log.copiedFiles++;
+    } else this.#adopt(format);
   }
 
   #adopt(format: Format): void {

@@ -26,6 +26,8 @@ export class Log {
   /** Those of `withoutFields` that some record had. */
   readonly droppedFields = new Set<string>();
   records = 0;
+  /** Files that were not read, as each is the start of another. */
+  copiedFiles = 0;
 
   constructor(options: LogOptions) {
     this.options = options;

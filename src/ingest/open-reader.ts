@@ -3,9 +3,11 @@ import { Feed } from "./feed.ts";
 import type { Log } from "./log.ts";
 
 /** Starts on one file or stream of a log, whose bytes the caller then writes as they come. */
-export function openReader(log: Log, file: string): RecordReader {
+export function openReader(log: Log, file: string, longer?: string): RecordReader {
   const decoders = log.options.formats.flatMap(
     (format) => (format.envelope ?? format).decoder ?? [],
   );
-  return new RecordReader(file, new Feed(log, file), decoders);
+  const feed = new Feed(log, file);
+  feed.longer = longer;
+  return new RecordReader(file, feed, decoders);
 }

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { findFiles } from "../input/files.ts";
+import { likelyPrefixes } from "../input/prefixes.ts";
 import type { Log } from "./log.ts";
 import { Board } from "./threads/board.ts";
 import { Crew, threadsFor } from "./threads/crew.ts";
@@ -40,8 +41,14 @@ export async function readFiles(
   const total = pipes.length > 0 ? undefined : files.reduce((sum, { size = 0 }) => sum + size, 0);
 
   const { observe, showContent, tools, withoutFields } = log.options;
-  const threads = observe ? 1 : threadsFor(files, asked);
-  const tasks = threads > 1 ? await planTasks(files, log.options) : files;
+  const longer = likelyPrefixes(files);
+  const originals = files.filter(({ path }) => !longer.has(path));
+  const copies = files.filter(({ path }) => longer.has(path));
+  const threads = observe ? 1 : threadsFor(originals, asked);
+  const tasks = [
+    ...(threads > 1 ? await planTasks(originals, log.options) : originals),
+    ...copies.map((file) => ({ ...file, longer: longer.get(file.path) })),
+  ];
   const board = Board.forTasks(tasks.length);
   const briefing = { from, showContent, tools, withoutFields, tasks, board: board.cells };
   const crew = new Crew(log, Math.max(Math.min(threads, tasks.length) - 1, 0), briefing);

@@ -3,20 +3,21 @@ import type { Parcel } from "../../runs/packing/parcel.ts";
 import type { Damage } from "../../runs/run.ts";
 import { MOST_DAMAGED_LINES } from "../feed.ts";
 import type { Log } from "../log.ts";
-import type { Task } from "./tasks.ts";
+import type { Share } from "./task-reader.ts";
 
 /** What a worker is started with. */
 export interface Briefing extends ReadOptions {
   /** What the user said with `--from`. Formats hold code, so each thread makes its own. */
   from: string | undefined;
   withoutFields: readonly string[];
-  tasks: readonly Task[];
+  tasks: readonly Share[];
   board: BigInt64Array;
 }
 
 /** All that a worker's log knows besides its rows and notes. */
 export interface Account {
   records: number;
+  copiedFiles: number;
   files: Map<string, boolean>;
   damage: Map<string, Damage>;
   droppedFields: Set<string>;
@@ -28,11 +29,12 @@ export type Message =
   | { kind: "done"; account: Account }
   | { kind: "refused"; message: string };
 
-export function accountOf({ records, files, damage, droppedFields, stores }: Log): Account {
+export function accountOf(log: Log): Account {
+  const { records, copiedFiles, files, damage, droppedFields, stores } = log;
   const formats = new Map(
     [...stores].map(([{ id }, { unknownTypes, seen }]) => [id, { unknownTypes, seen }]),
   );
-  return { records, files, damage, droppedFields, formats };
+  return { records, copiedFiles, files, damage, droppedFields, formats };
 }
 
 const bothDamages = (a: Damage, b: Damage): Damage => ({
@@ -43,6 +45,7 @@ const bothDamages = (a: Damage, b: Damage): Damage => ({
 
 export function addAccount(log: Log, account: Account): void {
   log.records += account.records;
+  log.copiedFiles += account.copiedFiles;
   for (const [file, recognised] of account.files) {
     log.files.set(file, log.files.get(file) || recognised);
   }

@@ -8,6 +8,9 @@ import { openReader } from "../open-reader.ts";
 import type { Board } from "./board.ts";
 import type { Range, Task } from "./tasks.ts";
 
+/** A task, with the file that it may be a mere copy of. */
+export type Share = Task & { longer?: string };
+
 /** One thread's share of the reading. */
 export class TaskReader {
   readonly #log: Log;
@@ -21,7 +24,7 @@ export class TaskReader {
   }
 
   /** Takes tasks from the board until there are none left. */
-  async readAll(tasks: readonly Task[]): Promise<void> {
+  async readAll(tasks: readonly Share[]): Promise<void> {
     for (;;) {
       const index = this.#board.claimTask();
       const task = tasks[index];
@@ -30,8 +33,8 @@ export class TaskReader {
     }
   }
 
-  async readFile({ path, size = 0 }: Task): Promise<void> {
-    const reader = openReader(this.#log, path);
+  async readFile({ path, size = 0, longer }: Share): Promise<void> {
+    const reader = openReader(this.#log, path, longer);
     let unread = size;
     for await (const chunk of chunksOf(path)) {
       await reader.write(chunk);

@@ -7,6 +7,7 @@ import { BOOKKEEPING, CONVERSATION, opensFile, TranscriptReader } from "./reader
 import { resolveRun } from "./resolve.ts";
 import { CURRENT, EARLY } from "./schemes.ts";
 import {
+  folderSays,
   isMetaFile,
   isSavedOutput,
   readMeta,
@@ -78,6 +79,7 @@ export const claudeCode: Format<Kept> = {
   homes: [".claude/projects", ".config/claude/projects"],
   recognises,
   startsAfresh: opensFile,
+  folderSays,
   open(out, options, file) {
     const source = { out, options, file };
     if (isMetaFile(file)) return (record) => readMeta(record, source);
