@@ -3,7 +3,7 @@ import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 import { licencesOf } from "./licences.js";
 import { loadSource } from "./load-source.js";
-import { speedUpSpreads } from "./speed-up-spreads.js";
+import { tuneBundle } from "./tune-bundle.js";
 
 /** Replaces each `*.baked.ts` module with its exports' values, worked out now. */
 const bake = {
@@ -38,6 +38,8 @@ const { metafile } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 500,
+  // A field that is only declared would first be `undefined`, and so never be stored as a plain number.
+  tsconfigRaw: { compilerOptions: { useDefineForClassFields: false, verbatimModuleSyntax: true } },
   plugins: [bake],
   logLevel: "warning",
   // Bundled CommonJS packages call `require`.
@@ -49,5 +51,5 @@ const { metafile } = await build({
 writeFileSync("dist/LICENSES.md", licencesOf(metafile));
 
 for (const file of globSync("dist/*.js")) {
-  writeFileSync(file, speedUpSpreads(readFileSync(file, "utf8")));
+  writeFileSync(file, tuneBundle(readFileSync(file, "utf8")));
 }
