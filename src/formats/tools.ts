@@ -53,3 +53,13 @@ export function describeCall(
     path: filterMark(file) ?? name(stringOf(file)),
   };
 }
+
+/**
+ * Marks a call with no name as one that may have started a subagent, unless its arguments show that
+ * it handed over no task. `taskKeys` are the arguments that hold one.
+ */
+export function doubtNameless(call: ToolCallFacts, args: unknown, taskKeys: readonly string[]) {
+  if (call.tool !== undefined) return;
+  const unreadable = typeof call.arguments !== "number";
+  if (isObject(args) ? taskKeys.some((key) => key in args) : unreadable) call.maySpawn = true;
+}

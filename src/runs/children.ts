@@ -7,8 +7,8 @@ import type { StoredSession } from "./store.ts";
 const didSpawn = ({ effect, outcome }: JoinedCall) =>
   outcome.spawned !== undefined || (effect === "spawn" && outcome.status === "ok");
 
-const mayHaveSpawned = ({ effect, outcome }: JoinedCall) =>
-  effect === "spawn" && (outcome.madeUp || typeof outcome.status !== "string");
+const mayHaveSpawned = ({ effect, outcome, maySpawn }: JoinedCall) =>
+  maySpawn || (effect === "spawn" && (outcome.madeUp || typeof outcome.status !== "string"));
 
 type AbsentChild = (parent: Session, id: string, at: Position) => Session;
 

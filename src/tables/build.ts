@@ -58,7 +58,7 @@ export function buildTables(run: Run, prices: PriceList, off: ReadonlySet<Eviden
   const rows: Rows = emptyTables();
   const unseen: UnseenRows = emptyTables();
   const tables = { rows, unseen, ledger, open: run.sessions.some(({ open }) => open) };
-  const { totals, exceeds } = checkTotals(run);
+  const { totals, exceeds, early } = checkTotals(run);
 
   const signs: Blank[] = [];
   const sessions = run.sessions.map((session) => {
@@ -91,7 +91,7 @@ export function buildTables(run: Run, prices: PriceList, off: ReadonlySet<Eviden
   for (const { scope, own } of sessions) {
     ledger.scheme = scope.session.scheme;
     markRepeats(own.toolCalls, scope, editBetween);
-    rows.sessions.push(sessionRow(scope, own));
+    rows.sessions.push(sessionRow(scope, own, early));
   }
 
   const { file, line } = root.facts;

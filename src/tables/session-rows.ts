@@ -14,6 +14,10 @@ import { toolCallRows } from "./tool-calls.ts";
 import { sumsOf, turnRows } from "./turns.ts";
 
 const ABSENT_CHILD: Hole = { cause: "lost", detail: "the log of a subagent is absent" };
+const EARLY_SHUTDOWN: Hole = {
+  cause: "lost",
+  detail: "the totals of the last shutdown leave out some work, which may have followed it",
+};
 const NO_SHUTDOWN: Hole = { ...PENDING, detail: "the agent was killed, or is still running" };
 
 /** Evidence that shows as rows or not at all, so that a session has it if its scheme does. */
@@ -99,7 +103,7 @@ function shutdownOf({
   return recorded ?? (neverRecords(scheme, "shutdown-marker") ? undefined : NO_SHUTDOWN);
 }
 
-export function sessionRow(scope: Scope, tables: SessionRows): SessionRow {
+export function sessionRow(scope: Scope, tables: SessionRows, earlyTotals = false): SessionRow {
   const { ledger, session, subagent } = scope;
   const { facts, spawnedBy } = session;
   const isChild = session.depth > 0;
@@ -108,6 +112,7 @@ export function sessionRow(scope: Scope, tables: SessionRows): SessionRow {
   const present = session.absent ? ABSENT_CHILD : true;
   const captured = isChild ? ledger.take("child-sessions", present, facts) : null;
   const parent = isChild ? String(facts.parent) : null;
+  const shutdown = earlyTotals ? EARLY_SHUTDOWN : shutdownOf(session);
   return {
     file: facts.file,
     line: facts.line,
@@ -124,6 +129,6 @@ export function sessionRow(scope: Scope, tables: SessionRows): SessionRow {
     captured: captured ?? !session.absent,
     calls: sum([tables.toolCalls.length, scope.lost("toolCalls")]),
     ...sumsOf(tables.modelCalls, scope.lost("modelCalls")),
-    shutdown: isChild ? null : ledger.take("shutdown-marker", shutdownOf(session), facts),
+    shutdown: isChild ? null : ledger.take("shutdown-marker", shutdown, facts),
   };
 }

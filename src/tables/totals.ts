@@ -13,11 +13,18 @@ type Column = (typeof COLUMNS)[number];
 const lowerBound = (cell: Row<"totals">["input"]) =>
   (typeof cell === "number" ? cell : cell?.atLeast) ?? 0;
 
+interface CheckedTotals {
+  totals: Row<"totals">[];
+  exceeds: boolean;
+  /** They were saved at a shutdown which work may have followed. */
+  early?: boolean;
+}
+
 /**
  * Holds the log's own totals against its model calls. Totals below their parts are stale and say
  * nothing; totals above parts that are all known show that calls are missing.
  */
-export function checkTotals(run: Run): { totals: Row<"totals">[]; exceeds: boolean } {
+export function checkTotals(run: Run): CheckedTotals {
   const totals = run.sessions.flatMap((session) => session.totals);
   const none = { totals: [], exceeds: false };
   if (totals.length === 0) return none;
@@ -30,7 +37,7 @@ export function checkTotals(run: Run): { totals: Row<"totals">[]; exceeds: boole
     if (!totals.every((total) => typeof total[column] === "number")) continue;
     const add = (rows: readonly Pick<Row<"totals">, typeof column>[]) =>
       rows.reduce((soFar, row) => soFar + lowerBound(row[column]), 0);
-    if (add(totals) < add(calls)) return none;
+    if (add(totals) < add(calls)) return { ...none, early: totals[0]?.undated };
     exceeds ||= add(totals) > add(calls) && calls.every((call) => typeof call[column] === "number");
   }
   return { totals: run.sessions.some(({ open }) => open) ? [] : totals, exceeds };

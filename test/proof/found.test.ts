@@ -1,6 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { askOf, losing, replacing } from "./ask.ts";
-import { compaction, denied, edit, failing, read, retry, run, spawn, tell } from "./story/tell.ts";
+import {
+  compaction,
+  denied,
+  edit,
+  failing,
+  play,
+  read,
+  retry,
+  run,
+  spawn,
+  tell,
+} from "./story/tell.ts";
 import { claudeCode } from "./writers/claude-code.ts";
 import { codex } from "./writers/codex.ts";
 import { codexCodeMode } from "./writers/codex-code-mode.ts";
@@ -33,6 +44,24 @@ describe.each(WRITERS)("in $id", (writer) => {
     expect((await askOf(writer, story))["last-edit"]).toMatchObject(UNKNOWN);
   });
 
+  test.each([
+    ["name", /(?!)/],
+    ["name and no arguments", /"(input|arguments)":/g],
+  ])("a call with no %s may have started a subagent whose log is lost", async (_, args) => {
+    const story = tell([[spawn(spawn(read()))]]);
+    const { child } = callsOf(story)[1];
+    const nameless = replacing(new RegExp(`"${writer.tools.spawn}"`, "g"), "null");
+    const others = ({ entry }) => !entry.tells.some(({ session }) => session === child);
+    const hidden = (line) => JSON.parse(JSON.stringify(line.record).replace(args, '"hidden":'));
+    const asked = await askOf(writer, story, (lines) =>
+      nameless(lines)
+        .filter((line) => others(line) && !line.file.includes(child.id.slice(-12)))
+        .map((line) => ({ ...line, record: hidden(line) })),
+    );
+    expect(asked.subagents).toMatchObject(UNKNOWN);
+    expect(asked["token-usage"]).toMatchObject(UNKNOWN);
+  });
+
   test("a file that is split in two counts nothing twice", async () => {
     const story = tell([[run(), run()]]);
     for (let at = 1; at < writer.write(story).length; at++) {
@@ -53,6 +82,15 @@ test.each([dsh, codex])(
     const asked = await askOf(writer, story);
     expect(asked["after-last-edit"]).toMatchObject(UNKNOWN);
     expect(asked["outcome-was-right"]).toMatchObject(UNKNOWN);
+  },
+);
+
+test.each([dsh, codex, claudeCode])(
+  "in $id, calls with no names leave no doubt if each task has its subagent",
+  async (writer) => {
+    const names = new RegExp(`"(${writer.tools.spawn}|${writer.tools.command})"`, "g");
+    const asked = await askOf(writer, tell([[run(), spawn(run())]]), replacing(names, "null"));
+    expect(asked.subagents.answer.count).toBe(1);
   },
 );
 
@@ -132,6 +170,29 @@ describe("in claude-code", () => {
     const story = tell([[(told, session) => told.add("exit", session), read()]]);
     const resent = (lines) => [...lines, lines.find(({ record }) => record.type === "cost-state")];
     expect((await askOf(claudeCode, story, resent))["clean-shutdown"]).toMatchObject(UNKNOWN);
+  });
+
+  test.each([0, 1])("totals that are moved past later work are no shutdown (%i)", async (nth) => {
+    const story = tell([[read()]]);
+    const [{ session }] = story.events;
+    for (let life = 0; life <= nth; life++) {
+      story.add("exit", session);
+      play(story, session, [read()]);
+    }
+    const moved = (lines) => {
+      const totals = lines.findLast(({ record }) => record.type === "cost-state");
+      return [...lines.filter((line) => line !== totals), totals];
+    };
+    expect((await askOf(claudeCode, story, moved))["clean-shutdown"]).toMatchObject(UNKNOWN);
+  });
+
+  test("totals that leave out a process killed at rest are a shutdown, by their clock", async () => {
+    const story = tell([[read()]]);
+    const [{ session }] = story.events;
+    story.add("resume", session);
+    play(story, session, [read()]);
+    story.add("exit", session);
+    expect((await askOf(claudeCode, story))["clean-shutdown"].answer.shutdowns).toBe(1);
   });
 
   test("a failure in its request's millisecond is one retry", async () => {

@@ -3,7 +3,7 @@ import { textOf } from "../../input/text.ts";
 import { EMPTY } from "../../model/cell.ts";
 import type { ModelCallFacts, ToolCallFacts } from "../../model/facts.ts";
 import { stringOf } from "../content.ts";
-import { describeCall, type Tool } from "../tools.ts";
+import { describeCall, doubtNameless, type Tool } from "../tools.ts";
 import { count, name, object } from "../values.ts";
 import { leadingText, sizeOf } from "./content.ts";
 import { type CallKind, kindOfCommand } from "./exit-code.ts";
@@ -49,6 +49,7 @@ function readCall(block: JsonObject, key: string, line: Line, context: ResponseC
   const tool = name(block.name);
   const known = tool === undefined ? undefined : TOOLS.get(tool);
   const facts = describeCall(tool, block.input, known, line.options);
+  doubtNameless(facts, block.input, ["prompt"]);
   const input = object(block.input);
   const id = name(block.id);
   facts.id = id;

@@ -1,8 +1,8 @@
 import type { ToolCallFacts } from "../../model/facts.ts";
-import { describeCall } from "../tools.ts";
+import { describeCall, doubtNameless } from "../tools.ts";
 import type { Told } from "./result-text.ts";
 import type { Thread } from "./thread.ts";
-import { TOOLS } from "./tools.ts";
+import { TASK_ARGUMENTS, TOOLS } from "./tools.ts";
 
 export interface Call {
   key: string;
@@ -15,6 +15,7 @@ export interface Call {
 /** `more` holds the call's place, and what stands in for facts that its arguments do not give. */
 export function addCall(thread: Thread, call: Call, args: unknown, more: ToolCallFacts): void {
   const facts = describeCall(call.tool, args, TOOLS.get(call.tool), thread.options);
+  doubtNameless(facts, args, TASK_ARGUMENTS);
   const given = facts.arguments ?? more.arguments;
   if (!thread.own) call.identity ??= `${call.id} ${facts.arguments}`;
   Object.assign(facts, more, { id: call.id, arguments: given });

@@ -5,6 +5,8 @@ export const COMMAND = "exec_command";
 export const PATCH = "apply_patch";
 export const POLL = "write_stdin";
 export const SPAWN = "spawn_agent";
+/** Where a spawn has the task for its subagent. */
+export const TASK_ARGUMENTS = ["message", "items"];
 /** In code mode the model calls this tool with a script, which makes the real calls. */
 export const SCRIPT = "exec";
 export const AWAIT_SCRIPT = "wait";

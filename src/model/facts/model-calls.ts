@@ -50,4 +50,6 @@ export const isStep = ({ purpose = "step" }: ModelCallFacts): boolean => purpose
  */
 export interface TotalFacts extends Usage {
   model?: string;
+  /** Its record is also the sign of a shutdown, and only its place in the file says that it is last. */
+  undated?: boolean;
 }

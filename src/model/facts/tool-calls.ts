@@ -38,6 +38,8 @@ export interface ToolCallFacts extends Placed, Outcome {
   argumentText?: string;
   /** Left out, nobody has said what the tool does. */
   effect?: Cell<Effect>;
+  /** It has no name, and may have started a subagent that nothing else in its file would show. */
+  maySpawn?: true;
   /** The file that an `edit` call names. It serves if the call succeeds and has no `edits` row. */
   path?: Cell<string>;
   /** The arguments of such a call show what it changes. */

@@ -99,6 +99,7 @@ function* compared(log, results, before) {
   const withheld =
     log.kinds.length === 1 && log.withheld !== log.writer.listsCallsIn && log.withheld;
   const lost = [withheld, ...(LOST_WITH[withheld] ?? [])];
+  const isAnotherRun = log.losses.silent.size > 0 || log.writer.readsAs?.(log.story.events, log);
   for (const [index, result] of results.entries()) {
     const { id, needs } = result;
     const earlier = before[index];
@@ -109,12 +110,7 @@ function* compared(log, results, before) {
         `${show(earlier)} became ${show(result)} ${reasons(result)}`,
       ];
     }
-    if (
-      isKnown(result) &&
-      !isKnown(earlier) &&
-      log.losses.silent.size === 0 &&
-      id !== "capture-complete"
-    ) {
+    if (isKnown(result) && !isKnown(earlier) && !isAnotherRun && id !== "capture-complete") {
       yield [
         "damage earned an answer",
         id,

@@ -59,6 +59,8 @@ export function* worldsOf(log) {
   for (const candidates of worlds) {
     for (const events of candidates) {
       yield events;
+      const rearranged = writer.readsAs?.(events, log);
+      if (rearranged) yield rearranged;
       for (const [index, event] of mayMisread ? events.entries() : []) {
         const misread = writer.mistakenFor(event);
         if (misread) yield events.with(index, misread);

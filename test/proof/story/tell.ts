@@ -52,16 +52,19 @@ function* turn(story, session, steps) {
   story.end(session);
 }
 
+/** Adds a turn to a session. */
+export function play(story, session, steps) {
+  const tasks = [turn(story, session, steps)];
+  while (tasks.length > 0) {
+    const { done, value } = tasks.at(-1).next();
+    if (done) tasks.pop();
+    else tasks.push(value);
+  }
+}
+
 /** A story of one root session, with a list of steps for each turn. */
 export function tell(turns, story = new Story()) {
   const session = story.session();
-  for (const steps of turns) {
-    const tasks = [turn(story, session, steps)];
-    while (tasks.length > 0) {
-      const { done, value } = tasks.at(-1).next();
-      if (done) tasks.pop();
-      else tasks.push(value);
-    }
-  }
+  for (const steps of turns) play(story, session, steps);
   return story;
 }

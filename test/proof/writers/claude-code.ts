@@ -1,4 +1,4 @@
-import { dollars, FOLDER } from "../story/story.ts";
+import { clock, dollars, FOLDER } from "../story/story.ts";
 import {
   addUsage,
   inKeyOrder,
@@ -77,12 +77,16 @@ class Transcript extends SessionFile {
   /** The process's running totals by model, and those that it last wrote down. */
   totals = {};
   saved = {};
+  /** When the process began, and the start and running time that the last one wrote down. */
+  #since;
+  #clock;
   #lines = 0;
   #request;
   #resend;
 
   #line(event, type, more, options) {
     const { parentUuid, sessionId, agentId } = this;
+    this.#since ??= clock(event);
     const uuid = `${this.session.id}-${this.#lines++}`;
     const stamp = { uuid, timestamp: isoTime(event), cwd: FOLDER, sessionId, version: VERSION };
     this.put(
@@ -164,11 +168,13 @@ class Transcript extends SessionFile {
       totals: origin.saved,
       saved: origin.saved,
     });
+    this.#clock = origin.#clock;
   }
 
   /** What a killed process spent is in no total. */
   resume() {
     this.totals = this.saved;
+    this.#since = undefined;
   }
 
   prompt(event) {
@@ -251,6 +257,9 @@ class Transcript extends SessionFile {
 
   exit(event) {
     this.saved = this.totals;
+    const { startTime = this.#since, totalDuration = 0 } = this.#clock ?? {};
+    this.#clock = { startTime, totalDuration: totalDuration + clock(event) - this.#since };
+    this.#since = undefined;
     const totals = Object.entries(this.totals).map(([model, usage]) => [
       model,
       totalOf(model, usage),
@@ -260,7 +269,7 @@ class Transcript extends SessionFile {
       sessionId: this.sessionId,
       totalCostUSD: totals.reduce((sum, [, { costUSD }]) => sum + costUSD, 0),
       modelUsage: Object.fromEntries(totals),
-      totalDuration: event.serial,
+      ...this.#clock,
       hasUnknownModelCost: false,
     });
   }
@@ -272,6 +281,28 @@ function leavesNoSign(entry, kept, { entries }) {
     .slice(entries.indexOf(entry))
     .find((later) => later.file === entry.file && later.record.uuid && kept.has(later));
   return !next || entry.record.type === "cost-state" || next.record.subtype === "compact_boundary";
+}
+
+/**
+ * A `cost-state` line that was moved behind later work is what a further process writes if it exits
+ * at once. Its totals show the move only where they should have covered all of the work.
+ */
+function readsAs(events, { lines, kinds }) {
+  const mayFallShort =
+    kinds.some((kind) => kind !== "reorder") ||
+    events.some(({ kind, session }) => kind === "resume" || session.source);
+  if (!kinds.includes("reorder") || !mayFallShort) return undefined;
+  const closing = new Map();
+  for (const { entry } of lines.filter(({ record }) => !record.isSidechain)) {
+    const [event] = entry.tells;
+    if (event?.kind === "exit") closing.set(entry.file, event);
+    else if (entry.record.uuid) closing.delete(entry.file);
+  }
+  const isMoved = (exit) =>
+    events.includes(exit) && events.findLast(({ session }) => session === exit.session) !== exit;
+  const exits = [...closing.values()].filter(isMoved);
+  if (exits.length === 0) return undefined;
+  return [...events.filter((event) => !exits.includes(event)), ...exits];
 }
 
 export const claudeCode = {
@@ -292,6 +323,7 @@ export const claudeCode = {
   },
   saysByAbsence: /(stop_reason|requestSessionId)$/,
   leavesNoSign,
+  readsAs,
   placing:
     /(uuid|Uuid|timestamp|sessionId|agentId|requestRef|base|is_error|totalDuration|\bid)$|^(type|message)$/,
   lacks: ["approval-decision"],

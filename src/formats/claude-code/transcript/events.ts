@@ -111,10 +111,13 @@ export function readTotals(record: JsonObject, thread: Thread): void {
   const totals = totalsOf(record.modelUsage, record.hasUnknownModelCost !== true);
   const { session, order: after } = thread;
   // The time that the process has run tells a later line from the same one written again.
-  thread.note(`${count(record.totalDuration) ?? after} ${fingerprint(totals)}`, {
+  const ran = count(record.totalDuration);
+  thread.note(`${ran ?? after} ${fingerprint(totals)}`, {
     kind: "totals",
     session,
     after,
+    // A resume keeps the first start, and adds only the time that it runs.
+    notBefore: ((time(record.startTime) ?? 0) + (ran ?? 0)) * STEPS_PER_MS,
     totals,
   });
 }

@@ -38,7 +38,7 @@ const PROGRESS_FIELDS = [
 
 const BOOKKEEPING_FIELDS = [
   ...words(`
-    id querySource base params.model hasUnknownModelCost totalDuration leafUuid messageId
+    id querySource base params.model hasUnknownModelCost startTime totalDuration leafUuid messageId
   `),
   ...under("modelUsage", TOTALS),
 ];

@@ -49,7 +49,8 @@ type Facts =
   | { kind: "copied"; session: string; order?: number }
   | ({ kind: "side-call"; facts: ModelCallFacts } & Timed)
   | { kind: "mark"; session: string; mark: Mark }
-  | { kind: "totals"; session: string; after?: number; totals: TotalFacts[] }
+  /** `notBefore` is an order that the exit is known to have reached. */
+  | { kind: "totals"; session: string; after?: number; notBefore: number; totals: TotalFacts[] }
   | { kind: "meta"; session: string; parent: string; callId?: string; agentType?: string }
   | { kind: "report"; session: string; child?: string; report: Report }
   | { kind: "relayed"; session: string; parent: string; callId?: string }

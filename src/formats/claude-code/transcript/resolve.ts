@@ -18,7 +18,10 @@ function mayHaveInherited(root: string, chain: Chain, notes: RunNotes): boolean 
 
 /** The totals that are saved on exit cover the run if every process of it lived to save them. */
 function addExit(root: string, chain: Chain, whole: boolean, notes: RunNotes, out: Output<never>) {
-  const last = notes.of("totals", root).findLast(({ value }) => (value.after ?? -1) >= chain.until);
+  const last = notes
+    .of("totals", root)
+    .toSorted((a, b) => a.value.notBefore - b.value.notBefore)
+    .findLast(({ value }) => (value.after ?? -1) >= chain.until);
   if (!last) return;
   out.cite(last);
   out.session(root, { shutdown: true });
@@ -31,8 +34,10 @@ function addExit(root: string, chain: Chain, whole: boolean, notes: RunNotes, ou
   )
     return;
   const guessed = notes.marked("broken-stream");
+  const undated = last.value.notBefore < chain.until;
   for (const [index, total] of last.value.totals.entries()) {
-    out.add("totals", root, String(index), guessed ? withoutGuesses(total) : { ...total });
+    const told = guessed ? withoutGuesses(total) : total;
+    out.add("totals", root, String(index), { ...told, undated });
   }
 }
 

@@ -2,7 +2,7 @@ import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { words } from "../../declare.ts";
 import type { ReadOptions } from "../../format.ts";
-import { describeCall, type Tool } from "../../tools.ts";
+import { describeCall, doubtNameless, type Tool } from "../../tools.ts";
 import { name, object } from "../../values.ts";
 import type { Call } from "../events.ts";
 import { parseJsonText } from "./content.ts";
@@ -35,6 +35,7 @@ const TOOLS = new Map([
 /** The tools whose results end in dsh's exit marker. */
 export const SHELLS: ReadonlySet<unknown> = new Set(["bash", "pwsh"]);
 
+const TASK_ARGUMENTS = ["prompt", "objective"];
 const CHANGE_ARGUMENTS = ["content", "new_string", "new_str", "old_str", "file_text"];
 
 function knownTool(tool: string | undefined, args: JsonObject): Tool | undefined {
@@ -48,6 +49,7 @@ export function readCall(data: JsonObject, options: ReadOptions): Call {
   const parsed = parseJsonText(data.arguments);
   const args = object(parsed);
   const facts = describeCall(tool, parsed, knownTool(tool, args), options);
+  doubtNameless(facts, parsed, TASK_ARGUMENTS);
   const showsChange = facts.effect === "edit" && CHANGE_ARGUMENTS.some((key) => key in args);
   return {
     kind: "call",
