@@ -3,7 +3,7 @@ import type { Question } from "../catalog/question.ts";
 import type { ToolSettings } from "../config/tools.ts";
 import type { Format } from "../formats/format.ts";
 import { Feed } from "../ingest/feed.ts";
-import { Log, type RecordObserver } from "../ingest/log.ts";
+import { type FieldCounter, Log, type RecordObserver } from "../ingest/log.ts";
 import { type ReadingOptions, readFiles } from "../ingest/read-files.ts";
 import type { JsonObject } from "../input/json.ts";
 import { chooseFormats } from "../mapping/choose.ts";
@@ -38,6 +38,7 @@ export interface AuditorHooks {
   /** In place of those that `from` names. */
   formats?: readonly Format[];
   observe?: RecordObserver;
+  counter?: FieldCounter;
 }
 
 /** Paths, folders, globs and `-`; or the records of one log, in memory. */
@@ -70,7 +71,7 @@ export class Auditor {
     options: AuditOptions,
     questions: readonly Question[],
     prices: PriceList,
-    { formats, observe }: AuditorHooks & { formats: readonly Format[] },
+    { formats, observe, counter }: AuditorHooks & { formats: readonly Format[] },
   ) {
     const { without = [], showContent = false, tools = {} } = options;
     this.#options = options;
@@ -80,6 +81,7 @@ export class Auditor {
     this.log = new Log({
       formats,
       observe,
+      counter,
       showContent,
       tools: new Map(Object.entries(tools)),
       withoutFields: without.filter((name) => evidenceNamed(name).length === 0),

@@ -14,16 +14,21 @@ const RECORDS_TO_RECOGNISE = 100;
 const DAMAGED_LINES_TO_RECOGNISE = 10_000;
 export const MOST_DAMAGED_LINES = 5;
 
-const selections = new WeakMap<Format, Selection>();
-
-export function selectionOf(format: Format): Selection {
-  const { envelope, fields, bulk } = format;
-  const selection =
-    selections.get(format) ??
-    (envelope ? Selection.of(envelope.fields) : Selection.of(fields, bulk));
-  selections.set(format, selection);
-  return selection;
+/** Makes the function that gives each format's selection, which learns as it is used. */
+function selector(others?: Selection): (format: Format) => Selection {
+  const selections = new WeakMap<Format, Selection>();
+  return (format) => {
+    const { envelope, fields, bulk } = format;
+    const selection =
+      selections.get(format) ??
+      (envelope ? Selection.of(envelope.fields, [], others) : Selection.of(fields, bulk, others));
+    selections.set(format, selection);
+    return selection;
+  };
 }
+
+export const selectionOf = selector();
+export const selectionWithAllKeys = selector(Selection.LAZILY);
 
 const addsNothing = (file: string, longer: string, { folderSays }: Format) =>
   folderSays !== undefined && folderSays(file) === folderSays(longer) && isPrefix(file, longer);
@@ -119,9 +124,9 @@ export class Feed implements RecordSink {
   }
 
   #narrow(): void {
-    const { observe, withoutFields } = this.#log.options;
+    const { observe, counter, withoutFields } = this.#log.options;
     if (!this.format || this.#wholeRecords > 0 || observe || withoutFields.length > 0) return;
-    this.selection = selectionOf(this.format);
+    this.selection = counter ? selectionWithAllKeys(this.format) : selectionOf(this.format);
   }
 
   #unwrap(envelope: Envelope, container: JsonObject, line: number): void {
@@ -147,6 +152,7 @@ export class Feed implements RecordSink {
     }
     log.records++;
     log.options.observe?.(record, format, { file, line });
+    log.options.counter?.add(record, format, { file, line });
     reader.out.line = line;
     reader.read(record);
   }

@@ -8,12 +8,22 @@ import { FactStore } from "../runs/store.ts";
 /** Sees each record whole, as its format's reader does. */
 export type RecordObserver = (record: JsonObject, format: Format, at: Position) => void;
 
+/** Counts the fields of every record. Each thread that reads has its own, and they are merged. */
+export interface FieldCounter<Counts = unknown> {
+  /** A record has all its keys, but a long string that its format does not read may be a `Text`. */
+  add(record: JsonObject, format: Format, at: Position): void;
+  /** Plain data, to send to the main thread. */
+  counts(): Counts;
+  merge(counts: Counts): void;
+}
+
 export interface LogOptions extends ReadOptions {
   /** The formats that a file may be in. */
   formats: readonly Format[];
   /** Paths of fields to read as if they had not been written. */
   withoutFields: readonly string[];
   observe?: RecordObserver;
+  counter?: FieldCounter;
 }
 
 /** All that has been read so far, from files or live. It can be audited at any moment. */

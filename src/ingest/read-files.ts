@@ -40,7 +40,7 @@ export async function readFiles(
   const files = found.files.filter(({ size }) => size !== undefined);
   const total = pipes.length > 0 ? undefined : files.reduce((sum, { size = 0 }) => sum + size, 0);
 
-  const { observe, showContent, tools, withoutFields } = log.options;
+  const { observe, counter, showContent, tools, withoutFields } = log.options;
   const longer = likelyPrefixes(files);
   const originals = files.filter(({ path }) => !longer.has(path));
   const copies = files.filter(({ path }) => longer.has(path));
@@ -50,7 +50,15 @@ export async function readFiles(
     ...copies.map((file) => ({ ...file, longer: longer.get(file.path) })),
   ];
   const board = Board.forTasks(tasks.length);
-  const briefing = { from, showContent, tools, withoutFields, tasks, board: board.cells };
+  const briefing = {
+    from,
+    showContent,
+    tools,
+    withoutFields,
+    counting: counter !== undefined,
+    tasks,
+    board: board.cells,
+  };
   const crew = new Crew(log, Math.max(Math.min(threads, tasks.length) - 1, 0), briefing);
 
   const report = (finished = false) => onProgress?.({ done: board.bytesRead, total, finished });

@@ -7,6 +7,7 @@ import { accountOf, addAccount } from "../../src/ingest/threads/messages.ts";
 import { serve } from "../../src/ingest/threads/serve.ts";
 import { planTasks } from "../../src/ingest/threads/tasks.ts";
 import { findFiles } from "../../src/input/files.ts";
+import { Text } from "../../src/input/text.ts";
 import { addParcel } from "../../src/runs/packing/parcel.ts";
 import { folderWith, jsonLines } from "../support/files.ts";
 import { runsOf, toy, toyLog, toySession } from "./toy-format.ts";
@@ -44,6 +45,14 @@ test("a reader gets just its fields, unless records are observed or fields are d
   expect(await lastRecord({})).toEqual({ kind: "b", id: "x" });
   expect(await lastRecord({ observe() {} })).toEqual({ kind: "b", extra: 1, id: "x" });
   expect(await lastRecord({ withoutFields: ["id"] })).toEqual({ kind: "b", extra: 1 });
+});
+
+test("a counter sees every key, and a long string that nothing reads is not decoded", async () => {
+  const long = "x".repeat(500);
+  const seen = [];
+  const folder = folderWith({ log: [{ kind: "a" }, { kind: "b", id: long, extra: { long } }] });
+  await read(folder, { counter: { add: (record) => seen.push(record) } });
+  expect(seen[1]).toEqual({ kind: "b", id: long, extra: { long: expect.any(Text) } });
 });
 
 test("progress ends at the size of all files, skipped ones included", async () => {

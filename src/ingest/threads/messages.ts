@@ -10,6 +10,8 @@ export interface Briefing extends ReadOptions {
   /** What the user said with `--from`. Formats hold code, so each thread makes its own. */
   from: string | undefined;
   withoutFields: readonly string[];
+  /** Whether the log has a `counter`. Each thread makes that too. */
+  counting: boolean;
   tasks: readonly Share[];
   board: BigInt64Array;
 }
@@ -22,6 +24,7 @@ export interface Account {
   damage: Map<string, Damage>;
   droppedFields: Set<string>;
   formats: Map<string, { unknownTypes: Map<string, number>; seen: Set<string> }>;
+  counts: unknown;
 }
 
 export type Message =
@@ -30,11 +33,12 @@ export type Message =
   | { kind: "refused"; message: string };
 
 export function accountOf(log: Log): Account {
-  const { records, copiedFiles, files, damage, droppedFields, stores } = log;
+  const { records, copiedFiles, files, damage, droppedFields, stores, options } = log;
   const formats = new Map(
     [...stores].map(([{ id }, { unknownTypes, seen }]) => [id, { unknownTypes, seen }]),
   );
-  return { records, copiedFiles, files, damage, droppedFields, formats };
+  const counts = options.counter?.counts();
+  return { records, copiedFiles, files, damage, droppedFields, formats, counts };
 }
 
 const bothDamages = (a: Damage, b: Damage): Damage => ({
@@ -54,6 +58,7 @@ export function addAccount(log: Log, account: Account): void {
     log.damage.set(file, earlier ? bothDamages(earlier, damage) : damage);
   }
   for (const path of account.droppedFields) log.droppedFields.add(path);
+  log.options.counter?.merge(account.counts);
   for (const format of log.options.formats) {
     const { unknownTypes = [], seen = [] } = account.formats.get(format.id) ?? {};
     for (const [type, count] of unknownTypes) log.storeOf(format).countUnknown(type, count);

@@ -3,7 +3,7 @@ import type { Format } from "../../formats/format.ts";
 import { UserError } from "../../model/user-error.ts";
 import { takeParcel } from "../../runs/packing/parcel.ts";
 import { MOST_LOOSE } from "../../runs/store.ts";
-import { Log } from "../log.ts";
+import { type FieldCounter, Log } from "../log.ts";
 import { Board } from "./board.ts";
 import { accountOf, type Briefing, type Message } from "./messages.ts";
 import { TaskReader } from "./task-reader.ts";
@@ -13,8 +13,9 @@ export async function serve(
   { tasks, board, showContent, tools, withoutFields }: Briefing,
   formats: readonly Format[],
   port: Pick<MessagePort, "postMessage">,
+  counter?: FieldCounter,
 ): Promise<void> {
-  const log = new Log({ formats, showContent, tools, withoutFields });
+  const log = new Log({ formats, showContent, tools, withoutFields, counter });
   const send = (message: Message, transfer: ArrayBuffer[] = []) =>
     port.postMessage(message, transfer);
   const sendParcels = (all: boolean) => {

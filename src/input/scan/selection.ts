@@ -23,26 +23,36 @@ const MOST_MEMBERS = 512;
 export class Selection {
   static readonly EVERYTHING = new Selection([], "field");
 
-  static of(fields: readonly string[], bulk: readonly string[] = []): Selection {
+  /** Every key and value, with no long string decoded. */
+  static readonly LAZILY = new Selection([], "bulk");
+
+  /** `others` says how to take what no path names. Without it, that is skipped. */
+  static of(
+    fields: readonly string[],
+    bulk: readonly string[] = [],
+    others?: Selection,
+  ): Selection {
     const rests = (paths: readonly string[], take: Take) =>
       paths.map((path) => ({ keys: pathKeys(path), take }));
-    return new Selection([...rests(fields, "field"), ...rests(bulk, "bulk")], undefined);
+    return new Selection([...rests(fields, "field"), ...rests(bulk, "bulk")], undefined, others);
   }
 
   /** A long string here is handed over as a `Text`. */
   readonly lazy: boolean;
   readonly #take: Take | undefined;
   readonly #deeper: readonly Rest[];
+  readonly #others: Selection | undefined;
   readonly #members = new Map<string, Member>();
   #below: Below | undefined;
   /** Stands above a whole record, to remember how records open. */
   readonly top = new Member("", this);
 
   /** The longest declared path decides how a value is taken, and a field wins a tie. */
-  private constructor(rests: readonly Rest[], inherited: Take | undefined) {
+  private constructor(rests: readonly Rest[], inherited: Take | undefined, others?: Selection) {
     const ends = (take: Take) => rests.some((rest) => rest.take === take && rest.keys.length === 0);
     this.#take = (["field", "bulk"] as const).find(ends) ?? inherited;
     this.#deeper = rests.filter(({ keys }) => keys.length > 0);
+    this.#others = others;
     this.lazy = this.#take === "bulk";
   }
 
@@ -74,12 +84,13 @@ export class Selection {
       }
     }
 
-    const below: Below = { named: new Map(), others: undefined };
+    const below: Below = { named: new Map(), others: this.#others };
     for (const [key, rests] of named) {
-      below.named.set(key, new Selection([...rests, ...anyKey], this.#take));
+      below.named.set(key, new Selection([...rests, ...anyKey], this.#take, this.#others));
     }
     if (this.#take || anyKey.length > 0) {
-      below.others = this.#deeper.length === 0 ? this : new Selection(anyKey, this.#take);
+      below.others =
+        this.#deeper.length === 0 ? this : new Selection(anyKey, this.#take, this.#others);
     }
     return below;
   }
