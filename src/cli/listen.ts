@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import type { AuditOptions, Auditor } from "../audit/auditor.ts";
 import type { GateOptions } from "../gate/options.ts";
-import type { RecordObserver } from "../ingest/log.ts";
 import type { Address } from "../live/otlp/listener.ts";
 import { UserError } from "../model/user-error.ts";
 import { GATE_FORMATS } from "../report/gate.ts";
@@ -31,8 +30,8 @@ interface Flags extends SharedFlags, GateFlags, OutputFlags<string>, Address {
 /** What `listen` ends with: the audit, or the gate's result. */
 interface Ending {
   options: AuditOptions;
-  observe?: RecordObserver;
-  conclude(auditor: Auditor, faults: readonly string[]): Promise<void>;
+  auditor: Auditor;
+  conclude(faults: readonly string[]): Promise<void>;
 }
 
 const HIGHEST_PORT = 65_535;
@@ -59,23 +58,22 @@ async function endingFor(flags: Flags, hasCommand: boolean): Promise<Ending> {
   const { output } = flags;
   if (hasCommand ? asksForGate(gating) || existsSync(BASELINE_FILE) : asksForGate(flags)) {
     const format = formatAmong(GATE_FORMATS, flags.format, "cannot show the gate's result");
-    const gate = new LogGate(gating, options);
+    const gate = await LogGate.create(gating, options);
     return {
       options,
-      observe: gate.observe,
-      conclude: async (auditor, faults) =>
-        reportGate(await gate.judge(auditor, faults), { format, output }),
+      auditor: gate.auditor,
+      conclude: async (faults) => reportGate(await gate.judge(faults), { format, output }),
     };
   }
   const format = formatAmong(REPORT_FORMATS, flags.format, "needs --baseline or --require");
-  return { options, conclude: (auditor) => deliverAudit(auditor, { format, output }) };
+  const { Auditor } = await import("../audit/auditor.ts");
+  const auditor = await Auditor.create(options);
+  return { options, auditor, conclude: () => deliverAudit(auditor, { format, output }) };
 }
 
 async function run([program, ...args]: string[], flags: Flags): Promise<void> {
-  const { options, observe, conclude } = await endingFor(flags, program !== undefined);
-  const { Auditor } = await import("../audit/auditor.ts");
+  const { options, auditor, conclude } = await endingFor(flags, program !== undefined);
   const { listenToCommand, listenUntilInterrupted } = await import("../live/otlp/listener.ts");
-  const auditor = await Auditor.create(options, { observe });
 
   // A CI log has no use for verdicts that the result is about to repeat.
   const shows = program === undefined || process.stderr.isTTY;
@@ -94,7 +92,7 @@ async function run([program, ...args]: string[], flags: Flags): Promise<void> {
     );
   }
   auditor.check("what arrived");
-  await conclude(auditor, faults);
+  await conclude(faults);
 }
 
 export function addListen(program: Command): void {

@@ -1,15 +1,21 @@
 import { existsSync } from "node:fs";
-import { readYaml } from "../config/yaml-file.ts";
-import { isObject } from "../input/json.ts";
+import { isObject, parseJson } from "../input/json.ts";
+import { readText } from "../input/read-text.ts";
 import { UserError } from "../model/user-error.ts";
-import { type Baseline, baselineSchema } from "./baseline-schema.ts";
+import type { Baseline } from "./baseline-schema.ts";
 
 const WRITE_ONE = "write one with `answerable check --update`";
 
-export function readBaseline(file: string): Baseline {
+export async function readBaseline(file: string): Promise<Baseline> {
   if (!existsSync(file)) throw new UserError(`${file}: there is no baseline yet; ${WRITE_ONE}`);
+  const { baselineSchema } = await import("./baseline-schema.ts");
   try {
-    return readYaml(file, baselineSchema).value;
+    const text = readText(file);
+    const { data } = baselineSchema.safeParse(parseJson(text));
+    // The YAML parser is slow to load, but it can point at a mistake.
+    return (
+      data ?? (await import("../config/yaml-file.ts")).parseYaml(text, file, baselineSchema).value
+    );
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const [fault] = error.message.split("; ");

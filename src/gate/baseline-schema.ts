@@ -2,10 +2,7 @@ import * as z from "zod";
 import { VERDICTS } from "../catalog/verdict.ts";
 import { CAUSES, type Cause } from "../model/cell.ts";
 import { EVIDENCE_IDS } from "../model/evidence.ts";
-import { VALUE_TYPES } from "./census/census.ts";
-
-export const PRESENCES = ["always", "mostly", "nullable", "sometimes"] as const;
-export type Presence = (typeof PRESENCES)[number];
+import { VALUE_TYPES } from "./census/counts.ts";
 
 const names = z.array(z.string());
 const evidenceId = z.enum(EVIDENCE_IDS);

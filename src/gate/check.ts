@@ -1,4 +1,4 @@
-import { type AuditOptions, Auditor, type LogSource } from "../audit/auditor.ts";
+import type { AuditOptions, LogSource } from "../audit/auditor.ts";
 import type { GateOptions, GateOutcome } from "./options.ts";
 
 /** A log; or a JSON Schema, with an older one to compare it with in place of a baseline. */
@@ -14,7 +14,7 @@ export async function check(source: CheckSource, options: CheckOptions = {}): Pr
     return checkSchema(source.schema, { ...options, against: source.against }, options);
   }
   const { LogGate } = await import("./log-gate.ts");
-  const gate = new LogGate(options, options);
-  const auditor = await Auditor.create(options, { observe: gate.observe });
-  return gate.judge(await auditor.read(source));
+  const gate = await LogGate.create(options, options);
+  await gate.auditor.read(source);
+  return gate.judge();
 }

@@ -1,8 +1,7 @@
 import type { Audit } from "../audit/audit-schema.ts";
 import type { Question } from "../catalog/question.ts";
-import { locatePath, type Mapping, pathsOf } from "../mapping/mapping.ts";
 import type { Baseline } from "./baseline-schema.ts";
-import { isUnder } from "./census/names.ts";
+import type { MappingOutline } from "./census/mapping-outline.ts";
 import { evidenceFailures, gainNotes, luckNotes } from "./compare/evidence-findings.ts";
 import {
   type Finding,
@@ -27,7 +26,7 @@ export interface Case {
   /** How a live capture went wrong. No waiver covers that. */
   faults?: readonly string[];
   /** Findings point into it, where it names their field. */
-  mapping?: Mapping;
+  mapping?: MappingOutline;
 }
 
 const LEVELS = ["failure", "waived", "note"];
@@ -47,13 +46,9 @@ function sinceBaseline({ audit, baseline, fieldFindings }: Case): Finding[] {
   ];
 }
 
-function inMapping(finding: Finding, mapping: Mapping | undefined): Finding {
-  const mapped = mapping ? [...pathsOf(mapping).keys()] : [];
-  const path = finding.fields
-    .map((field) => mapped.find((own) => own === field || isUnder(own, field)))
-    .find(Boolean);
-  const place = mapping && path !== undefined && locatePath(mapping, path);
-  return mapping && place ? { ...finding, at: { file: mapping.file, line: place.line } } : finding;
+function inMapping(finding: Finding, mapping: MappingOutline | undefined): Finding {
+  const at = finding.fields.map((field) => mapping?.locate(field)).find(Boolean);
+  return at ? { ...finding, at } : finding;
 }
 
 function statusOf(id: string, findings: readonly Finding[]): GateQuestion["status"] {

@@ -1,105 +1,86 @@
 import type { Audit } from "../audit/audit-schema.ts";
-import type { AuditOptions, Auditor } from "../audit/auditor.ts";
+import { type AuditOptions, Auditor } from "../audit/auditor.ts";
 import { summarise } from "../audit/summarise.ts";
-import type { Format } from "../formats/format.ts";
-import type { RecordObserver } from "../ingest/log.ts";
-import { type Mapping, readMapping } from "../mapping/mapping.ts";
 import { UserError } from "../model/user-error.ts";
 import { baselineText } from "./baseline-file.ts";
-import type { Baseline, FormatBaseline } from "./baseline-schema.ts";
-import { Census } from "./census/census.ts";
-import { Layout } from "./census/layout.ts";
-import { Sample } from "./census/sample.ts";
+import { LogCensus } from "./census/log-census.ts";
 import { capFindings } from "./compare/caps.ts";
 import { fieldFindings } from "./compare/field-findings.ts";
-import { describeFormat } from "./describe-format.ts";
+import type { Finding } from "./finding.ts";
 import { judge } from "./judge.ts";
-import { baselineFor, type GateOptions, type GateOutcome } from "./options.ts";
-import { standingsOf } from "./standing.ts";
-import { findSupports } from "./supports.ts";
+import { type Against, baselineFor, type GateOptions, type GateOutcome } from "./options.ts";
+import { BaselineTaker } from "./update/baseline-taker.ts";
 
-/** Gates a log that an `Auditor` reads, from files or live, with `observe` as its hook. */
+interface Parts {
+  options: GateOptions;
+  against: Against;
+  census: LogCensus;
+  /** There for an update. */
+  taker: BaselineTaker | undefined;
+}
+
+/** Gates what its `auditor` reads, from files or live. */
 export class LogGate {
-  readonly #options: GateOptions;
-  readonly #auditOptions: AuditOptions;
-  readonly #against: ReturnType<typeof baselineFor>;
-  readonly #formats = new Map<Format, { census: Census; sample: Sample }>();
-  #mapping: Mapping | undefined;
+  readonly auditor: Auditor;
+  readonly #parts: Parts;
 
   /** Reads the baseline now, so that a bad one is refused before any log is read. */
-  constructor(options: GateOptions, auditOptions: AuditOptions) {
-    this.#options = options;
-    this.#auditOptions = auditOptions;
-    this.#against = baselineFor(options, "log");
+  static async create(options: GateOptions, auditOptions: AuditOptions): Promise<LogGate> {
+    const against = await baselineFor(options, "log");
+    const taker = options.update ? new BaselineTaker(auditOptions) : undefined;
+    const census = await LogCensus.of(auditOptions.from, taker?.see);
+    // A baseline is taken from the first records, so one thread reads them in their order.
+    const threads = taker ? 1 : auditOptions.threads;
+    const auditor = await Auditor.create({ ...auditOptions, threads }, { counter: census });
+    return new LogGate(auditor, { options, against, census, taker });
   }
 
-  readonly observe: RecordObserver = (record, format, at) => {
-    const { census, sample } = this.#formats.get(format) ?? this.#meet(format);
-    const novel = census.add(record, at);
-    if (this.#options.update) sample.add(record, at, novel);
-  };
+  private constructor(auditor: Auditor, parts: Parts) {
+    this.auditor = auditor;
+    this.#parts = parts;
+  }
 
   /** Each of `faults` says how a live capture went wrong. It fails the gate, and bars an update. */
-  async judge(auditor: Auditor, faults: readonly string[] = []): Promise<GateOutcome> {
+  async judge(faults: readonly string[] = []): Promise<GateOutcome> {
+    const { auditor } = this;
     try {
-      return await this.#judge(auditor.audit(), auditor, faults);
+      return await this.#judge(auditor.audit(), faults);
     } catch (error) {
-      if (!(error instanceof UserError) || !this.#against.baseline) throw error;
+      if (!(error instanceof UserError) || !this.#parts.against.baseline) throw error;
       // Records that hold no event any more may have lost the very field that told events apart.
       const empty = summarise(auditor.log, [], auditor.questions, { without: [], perRun: false });
-      const outcome = await this.#judge(empty, auditor, faults);
+      const outcome = await this.#judge(empty, faults);
       if (outcome.result.passed) throw error;
       return outcome;
     }
   }
 
-  #meet(format: Format) {
-    const { from } = this.#auditOptions;
-    if (format.id === "mapping" && from !== undefined) this.#mapping = readMapping(from);
-    const census = new Census(new Layout(format, this.#mapping));
-    const met = { census, sample: new Sample(census) };
-    this.#formats.set(format, met);
-    return met;
-  }
-
-  async #judge(
-    audit: Audit,
-    { questions, log }: Auditor,
-    faults: readonly string[],
-  ): Promise<GateOutcome> {
-    const update = this.#options.update === true && faults.length === 0;
-    const { file, baseline } = this.#against;
-    const found = [...this.#formats].flatMap(([{ id }, { census }]) => {
-      const before = baseline?.formats[id];
-      if (!baseline || !before) return [];
-      return [fieldFindings, capFindings].flatMap((find) =>
-        find(before, census, { audit, baseline }),
-      );
-    });
-    const taken = update ? await this.#takeBaseline(audit) : undefined;
-    const given = {
-      audit,
-      questions,
-      baseline,
-      faults,
-      fieldFindings: found,
-      mapping: this.#mapping,
-    };
+  async #judge(audit: Audit, faults: readonly string[]): Promise<GateOutcome> {
+    const { options, against, census, taker } = this.#parts;
+    const { questions, log } = this.auditor;
+    const { file, baseline } = against;
+    const { mapping } = census;
+    const found = this.#fieldFindings(audit);
+    const given = { audit, questions, baseline, faults, fieldFindings: found, mapping };
+    const taken = faults.length === 0 ? await taker?.take(audit) : undefined;
     return {
-      result: { ...judge(given, this.#options), against: file, updated: update },
+      result: { ...judge(given, options), against: file, updated: taken !== undefined },
       baseline: taken && baselineText(taken),
-      warnings: [...(update ? log.stores : [])].flatMap(
+      warnings: [...(taken ? log.stores : [])].flatMap(
         ([format, { seen }]) => format.warnings?.(seen) ?? [],
       ),
     };
   }
 
-  async #takeBaseline(audit: Audit): Promise<Baseline> {
-    const formats: Record<string, FormatBaseline> = {};
-    const options = { ...this.#auditOptions, since: undefined, until: undefined };
-    for (const [{ id }, { census, sample }] of this.#formats) {
-      formats[id] = describeFormat(census, await findSupports(sample, census.layout, options));
-    }
-    return { version: 1, source: "log", ...standingsOf(audit), formats };
+  #fieldFindings(audit: Audit): Finding[] {
+    const { baseline } = this.#parts.against;
+    if (!baseline) return [];
+    return Object.entries(baseline.formats).flatMap(([id, before]) => {
+      const census = this.#parts.census.parts.get(id);
+      if (!census) return [];
+      return [fieldFindings, capFindings].flatMap((find) =>
+        find(before, census, { audit, baseline }),
+      );
+    });
   }
 }

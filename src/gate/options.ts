@@ -25,17 +25,22 @@ export interface GateOutcome {
 export const hasRequirements = ({ require = [], minScore = {} }: GateOptions): boolean =>
   require.length + Object.keys(minScore).length > 0;
 
-/** The baseline to compare with, if there is to be one. */
-export function baselineFor(
+/** The baseline to compare with, if there is to be one, and its file. */
+export interface Against {
+  file?: string;
+  baseline?: Baseline;
+}
+
+export async function baselineFor(
   options: GateOptions,
   source: Baseline["source"],
-): { file?: string; baseline?: Baseline } {
+): Promise<Against> {
   const { baseline: named, update } = options;
   const file = named ?? BASELINE_FILE;
   if (update) return { file };
 
   if (named === undefined && hasRequirements(options) && !existsSync(file)) return {};
-  const baseline = readBaseline(file);
+  const baseline = await readBaseline(file);
   if (baseline.source === source) return { file, baseline };
   throw new UserError(
     `${file}: this baseline is of a ${baseline.source}, not a ${source}; name another with --baseline`,

@@ -84,7 +84,7 @@ export async function checkSchema(
       : auditSchemaFor(readEventSchema(against), questions, { ...options, without: [] });
   const { file: source, baseline } = older
     ? { file: against, baseline: baselineOf(older) }
-    : baselineFor(gating, "schema");
+    : await baselineFor(gating, "schema");
   const schema = readEventSchema(file);
   const newer = auditSchemaFor(schema, questions, { ...options, mapping: older });
   const taken = baselineOf(newer);

@@ -1,46 +1,64 @@
-import type { JsonObject } from "../../input/json.ts";
+import { isObject, type JsonObject } from "../../input/json.ts";
+import { Text } from "../../input/text.ts";
 import type { Position } from "../../model/facts.ts";
+import {
+  type Counts,
+  commonType,
+  type FieldCount,
+  type KindCount,
+  precedes,
+  type ValueType,
+} from "./counts.ts";
 import type { Layout } from "./layout.ts";
-import { Lengths } from "./lengths.ts";
+import { type Lengths, measure, noLengths } from "./lengths.ts";
 import { isTypeName, readsAsFailure } from "./names.ts";
-import { isBlank, type Member, pathsInside, type Unit, unitFinder } from "./walk.ts";
+import type { Mark, Slot } from "./slot.ts";
+import { isBlank, type Member, type Unit, unitFinder } from "./walk.ts";
 
 const MOST_KINDS = 500;
 const MOST_UNREAD_FIELDS = 300;
+const MOST_KEYS_INSIDE = 100;
 const MOST_PATTERNS = 500;
+/** An error message shows what it is within so many characters. */
+const TELLING_HEAD = 32;
 
-export const VALUE_TYPES = ["boolean", "number", "string", "list", "object", "mixed"] as const;
-export type ValueType = (typeof VALUE_TYPES)[number];
-
-export interface FieldCount {
-  holder: string;
-  watched: boolean;
-  /** How many units have a value for it. Null, "" and empty collections are no value. */
-  filled: number;
-  /** How many have its key with no value. */
-  blank: number;
-  type: ValueType | undefined;
+function typeOf(value: unknown): ValueType {
+  if (value instanceof Text) return "string";
+  return Array.isArray(value) ? "list" : (typeof value as ValueType);
 }
 
-export interface KindCount {
-  root: string;
-  units: number;
-  first: Position;
-  fields: Map<string, FieldCount>;
-  /** Paths inside objects that nothing reads. They stay in memory. */
-  inside: Set<string>;
-  /** Each combination of paths and signs that units have shown, and how many showed it. */
-  patterns: Map<string, { marks: ReadonlySet<string>; units: number }>;
+/** The little of a value that can show an event, such as a failure, without being content. */
+function signOf({ slot, value }: Member): string | undefined {
+  if (typeof value === "boolean") return String(value);
+  if (typeof value === "number") return value === 0 ? undefined : "nonzero";
+  const text = value instanceof Text ? value.head(TELLING_HEAD) : value;
+  if (typeof text !== "string") return undefined;
+  if (readsAsFailure(text.slice(0, TELLING_HEAD))) return "failure";
+  return slot.namesTool && isTypeName(value) ? value : undefined;
 }
 
-const typeOf = (value: unknown) => (Array.isArray(value) ? "list" : (typeof value as ValueType));
+/** Nothing, for one unread field too many. */
+function fieldIn({ fields }: KindCount, { path, holder, watched }: Slot): FieldCount | undefined {
+  let field = fields.get(path);
+  if (!field && (watched || fields.size < MOST_UNREAD_FIELDS)) {
+    field = { holder, watched, filled: 0, blank: 0, type: undefined, inside: new Set() };
+    fields.set(path, field);
+  }
+  return field;
+}
 
-/** How many objects of a kind could have held a field. */
-export const placesFor = (kind: KindCount, holder: string): number =>
-  holder === kind.root ? kind.units : (kind.fields.get(holder)?.filled ?? 0);
+function lookInside({ inside }: FieldCount, value: JsonObject): void {
+  for (const key of Object.keys(value)) if (inside.size < MOST_KEYS_INSIDE) inside.add(key);
+}
+
+function addPattern({ patterns }: KindCount, marks: readonly Mark[]): void {
+  const print = marks.reduce((sum, mark) => sum + mark.print, 0);
+  if (patterns.has(print) || patterns.size >= MOST_PATTERNS) return;
+  patterns.set(print, new Set(marks.map(({ text }) => text)));
+}
 
 /** Counts which fields each kind of record of one format has. It keeps no value. */
-export class Census {
+export class Census implements Counts {
   readonly layout: Layout;
   readonly kinds = new Map<string, KindCount>();
   readonly lengths = new Map<string, Lengths>();
@@ -53,68 +71,50 @@ export class Census {
 
   /** Says whether the record showed a field that is read and that no earlier one had. */
   add(record: JsonObject, at: Position): boolean {
-    return this.unitsOf(record)
-      .map((unit) => this.#addUnit(unit, at))
-      .includes(true);
+    let novel = false;
+    for (const unit of this.unitsOf(record)) novel = this.#addUnit(unit, at) || novel;
+    return novel;
   }
 
-  #addUnit({ kind: name, root, members }: Unit, first: Position): boolean {
+  #addUnit({ kind: name, root, members }: Unit, at: Position): boolean {
     let kind = this.kinds.get(name);
     if (!kind) {
       if (this.kinds.size >= MOST_KINDS) return false;
-      kind = { root, first, units: 0, fields: new Map(), inside: new Set(), patterns: new Map() };
+      kind = { root, units: 0, first: at, fields: new Map(), patterns: new Map() };
       this.kinds.set(name, kind);
     }
     kind.units++;
+    if (precedes(at, kind.first)) kind.first = at;
+
     let novel = false;
-    const marks = new Set<string>();
+    const marks: Mark[] = [];
     for (const member of members) {
-      const { path, holder, watched, value } = member;
-      if (!watched && !kind.fields.has(path) && kind.fields.size >= MOST_UNREAD_FIELDS) continue;
-      const field = kind.fields.get(path) ?? {
-        holder,
-        watched,
-        filled: 0,
-        blank: 0,
-        type: undefined,
-      };
-      kind.fields.set(path, field);
+      const { slot, value } = member;
+      const field = fieldIn(kind, slot);
+      if (!field) continue;
       if (isBlank(member)) {
         field.blank++;
         continue;
       }
-      novel ||= watched && field.filled === 0;
-      if (!marks.has(path)) field.filled++;
-      field.type = (field.type ?? typeOf(value)) === typeOf(value) ? typeOf(value) : "mixed";
-      marks.add(path);
-      const sign = this.#signOf(member);
-      if (sign) marks.add(`${path}=${sign}`);
-      for (const inner of pathsInside(member)) {
-        if (kind.inside.size < MOST_UNREAD_FIELDS) kind.inside.add(inner);
+      novel ||= slot.watched && field.filled === 0;
+      // Several keys of one object may stand for one path, as under `usage.*`.
+      if (!marks.some(({ print }) => print === slot.filled.print)) {
+        field.filled++;
+        marks.push(slot.filled);
       }
-      if (watched) this.#measure(member);
+      field.type = commonType(field.type, typeOf(value));
+      const sign = signOf(member);
+      if (sign) marks.push(slot.showing(sign));
+      if (!slot.watched && isObject(value)) lookInside(field, value);
+      if (slot.isContent) this.#measure(slot.path, value);
     }
-    const id = [...marks].join("\0");
-    const pattern = kind.patterns.get(id) ?? { marks, units: 0 };
-    pattern.units++;
-    if (kind.patterns.size < MOST_PATTERNS) kind.patterns.set(id, pattern);
+    addPattern(kind, marks);
     return novel;
   }
 
-  /** The little of a value that can show an event, such as a failure, without being content. */
-  #signOf({ path, value }: Member): string | undefined {
-    if (typeof value === "boolean") return String(value);
-    if (typeof value === "number") return value === 0 ? undefined : "nonzero";
-    if (typeof value !== "string") return undefined;
-    if (readsAsFailure(value)) return "failure";
-    const namesTool = this.layout.mapping && this.layout.evidenceAt(path).includes("tool-name");
-    return namesTool && isTypeName(value) ? value : undefined;
-  }
-
-  #measure({ path, value }: Member): void {
-    if (!this.layout.isContent(path)) return;
-    const lengths = this.lengths.get(path) ?? new Lengths();
+  #measure(path: string, value: unknown): void {
+    const lengths = this.lengths.get(path) ?? noLengths();
     this.lengths.set(path, lengths);
-    lengths.add(value);
+    measure(lengths, value);
   }
 }

@@ -1,10 +1,9 @@
 import type { Format } from "../../formats/format.ts";
-import { type Mapping, testedPaths } from "../../mapping/mapping.ts";
 import type { EventKind } from "../../mapping/mapping-schema.ts";
-import { isScalar, matcher } from "../../mapping/patterns.ts";
+import { isScalar } from "../../mapping/patterns.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../../model/evidence.ts";
-import { commonestFirst } from "../../model/group-by.ts";
 import { fieldsOf } from "../../model/scheme.ts";
+import type { MappingOutline } from "./mapping-outline.ts";
 import { isFieldName, isTypeName, isUnder, joinPath } from "./names.ts";
 
 /** Evidence that is text, which a length limit can cut. */
@@ -25,7 +24,7 @@ const MOST_STEPS = 5;
 export const UNNAMED = "(other)";
 
 /** What the census does with one key. */
-export interface Slot {
+export interface Use {
   path: string;
   /** The reader looks at it. */
   watched: boolean;
@@ -38,28 +37,21 @@ const bare = (path: string) => path.replace(/\[\d*\]/g, "");
 const holdersOf = (path: string) =>
   [...path.matchAll(/\./g)].map(({ index }) => path.slice(0, index));
 
-/** A mapping's `type`, or else the path that most rules test; then any other that several test. */
-function typePathsOf({ type, rules }: Mapping): string[] {
-  const tested = rules.flatMap(testedPaths).map(({ text }) => text);
-  const uses = (path: string) => tested.filter((other) => other === path).length;
-  const ranked = [...new Set([type?.text ?? [], commonestFirst(tested)].flat())];
-  return ranked.filter((path, index) => index === 0 || uses(path) > 1);
-}
-
 /** Which parts of a format's records are its scheme, as against the data that it carries. */
 export class Layout {
   readonly format: Format;
-  readonly mapping: Mapping | undefined;
+  readonly mapping: MappingOutline | undefined;
   readonly typePaths: readonly string[];
   readonly #evidence = new Map<string, Set<EvidenceId>>();
   readonly #declared: ReadonlySet<string>;
   readonly #holders: ReadonlySet<string>;
-  readonly #patterns: { text: string; kind?: EventKind; test(value: unknown): boolean }[];
+  readonly #types: MappingOutline["types"];
 
-  constructor(format: Format, mapping: Mapping | undefined) {
+  constructor(format: Format, mapping: MappingOutline | undefined) {
     this.format = format;
     this.mapping = mapping;
-    this.typePaths = mapping ? typePathsOf(mapping) : (format.kinds ?? ["type"]);
+    this.typePaths = mapping?.typePaths ?? format.kinds ?? ["type"];
+    this.#types = mapping?.types ?? [];
     for (const id of EVIDENCE_IDS) {
       for (const path of format.schemes.flatMap((scheme) => fieldsOf(scheme, id)).map(bare)) {
         this.#evidence.set(path, (this.#evidence.get(path) ?? new Set<EvidenceId>()).add(id));
@@ -68,17 +60,6 @@ export class Layout {
     const declared = [...format.fields, ...(format.bulk ?? []), ...this.#evidence.keys()].map(bare);
     this.#declared = new Set(declared);
     this.#holders = new Set(declared.flatMap(holdersOf));
-    const named = (mapping?.rules ?? []).flatMap(({ kind, when }) =>
-      when
-        .flatMap(({ path, values }) => (this.typePaths.includes(path.text) ? (values ?? []) : []))
-        .map((value) => ({ value, kind })),
-    );
-    const ignored = (mapping?.ignore ?? []).map((value) => ({ value, kind: undefined }));
-    this.#patterns = [...named, ...ignored].map(({ value, kind }) => ({
-      text: String(value),
-      kind,
-      test: matcher(value),
-    }));
   }
 
   /** The evidence that the format says a field holds. */
@@ -103,18 +84,18 @@ export class Layout {
 
   /** What to call a kind of record. A value that may be data gives no name. */
   labelOf(value: unknown): string {
-    const pattern = this.#patterns.find(({ test }) => isScalar(value) && test(value));
-    return pattern?.text ?? (isTypeName(value) ? value : UNNAMED);
+    const named = this.#types.find(({ test }) => isScalar(value) && test(value));
+    return named?.text ?? (isTypeName(value) ? value : UNNAMED);
   }
 
   maps(label: string): boolean {
-    const isPattern = (part: string) => this.#patterns.some(({ text }) => text === part);
-    return isPattern(label) || label.split(" ").every(isPattern);
+    const isNamed = (part: string) => this.#types.some(({ text }) => text === part);
+    return isNamed(label) || label.split(" ").every(isNamed);
   }
 
   /** The events that the mapping makes of records with this label. */
   eventsOf(label: string): EventKind[] {
-    return this.#patterns.flatMap(({ text, kind }) => (text === label && kind ? kind : []));
+    return this.#types.flatMap(({ text, kind }) => (text === label && kind ? kind : []));
   }
 
   reads(path: string): boolean {
@@ -122,7 +103,7 @@ export class Layout {
   }
 
   /** Nothing, for a key that is data. */
-  slotOf(holder: string, key: string): Slot | undefined {
+  useOf(holder: string, key: string): Use | undefined {
     const named = [key, "*"].find((name) => this.#knows(bare(joinPath(holder, name))));
     if (named !== undefined) {
       const path = joinPath(holder, named);

@@ -1,47 +1,74 @@
 import { fingerprint } from "../../input/fingerprint.ts";
-import { isObject } from "../../input/json.ts";
+import { type Text, textOf } from "../../input/text.ts";
 
 const ENOUGH_AT_LIMIT = 3;
 const SHORTEST_LIMIT = 8;
 const SHORTEST_LIMIT_OF_A_PAIR = 32;
 const MOST_DEPTH = 4;
 
+/** What the text of one field shows of a limit that cuts it without saying so. */
+export interface Lengths {
+  shortest: number;
+  longest: number;
+  /** Fingerprints of a few of the longest values, and of a few of those that trail off in dots. */
+  atLongest: Set<number>;
+  elided: Set<number>;
+}
+
+export const noLengths = (): Lengths => ({
+  shortest: Infinity,
+  longest: 0,
+  atLongest: new Set(),
+  elided: new Set(),
+});
+
+function measureText(lengths: Lengths, text: Text): void {
+  const { size } = text;
+  if (size === 0) return;
+  const { atLongest, elided } = lengths;
+  lengths.shortest = Math.min(lengths.shortest, size);
+  if (size < lengths.longest) return;
+  if (size > lengths.longest) {
+    lengths.longest = size;
+    atLongest.clear();
+    elided.clear();
+  }
+  if (atLongest.size < ENOUGH_AT_LIMIT) atLongest.add(fingerprint(text));
+  if (elided.size < ENOUGH_AT_LIMIT && /(…|\.\.\.)$/.test(text.tail(3)))
+    elided.add(fingerprint(text));
+}
+
+/** Takes in a text, or those inside a value. */
+export function measure(lengths: Lengths, value: unknown, depth = 0): void {
+  const text = textOf(value);
+  if (text) measureText(lengths, text);
+  else if (depth < MOST_DEPTH && typeof value === "object" && value !== null) {
+    for (const part of Object.values(value)) measure(lengths, part, depth + 1);
+  }
+}
+
+export function bothLengths(a: Lengths, b: Lengths): Lengths {
+  const longest = Math.max(a.longest, b.longest);
+  const reaching = [a, b].filter((one) => one.longest === longest);
+  return {
+    shortest: Math.min(a.shortest, b.shortest),
+    longest,
+    atLongest: new Set(reaching.flatMap(({ atLongest }) => [...atLongest])),
+    elided: new Set(reaching.flatMap(({ elided }) => [...elided])),
+  };
+}
+
+/** The values differ in length, as hashes would not. */
+export const isVaried = ({ shortest, longest }: Lengths): boolean => shortest < longest;
+
 const isPowerOfTwo = (length: number) => Number.isInteger(Math.log2(length));
 
-/** Watches the text of one field for a limit that cuts it without saying so. */
-export class Lengths {
-  longest = 0;
-  /** Its values differ in length, as hashes would not. */
-  varied = false;
-  #atLongest = new Set<number>();
-  #elided = true;
-
-  add(value: unknown, depth = 0): void {
-    if (typeof value === "string") this.#addText(value);
-    else if (depth < MOST_DEPTH && (Array.isArray(value) || isObject(value))) {
-      for (const part of Object.values(value)) this.add(part, depth + 1);
-    }
-  }
-
-  /** The longest values differ but share one length: a round one, or they trail off in dots. */
-  get limit(): number | undefined {
-    const { longest } = this;
-    const distinct = this.#atLongest.size;
-    if (longest < SHORTEST_LIMIT || distinct < 2) return undefined;
-    const step = distinct < ENOUGH_AT_LIMIT ? 50 : 10;
-    const round = longest % step === 0 || isPowerOfTwo(longest) || isPowerOfTwo(longest + 1);
-    const telling = distinct >= ENOUGH_AT_LIMIT || longest >= SHORTEST_LIMIT_OF_A_PAIR;
-    return this.#elided || (round && telling) ? longest : undefined;
-  }
-
-  #addText(text: string): void {
-    if (text === "") return;
-    this.varied ||= this.longest > 0 && text.length !== this.longest;
-    if (text.length > this.longest) {
-      [this.longest, this.#atLongest, this.#elided] = [text.length, new Set(), true];
-    }
-    if (text.length < this.longest || this.#atLongest.size >= ENOUGH_AT_LIMIT) return;
-    this.#atLongest.add(fingerprint(text));
-    this.#elided &&= /(…|\.\.\.)$/.test(text.slice(-3));
-  }
+/** The longest values differ but share one length: a round one, or they trail off in dots. */
+export function showsLimit({ longest, atLongest, elided }: Lengths): boolean {
+  const distinct = Math.min(atLongest.size, ENOUGH_AT_LIMIT);
+  if (longest < SHORTEST_LIMIT || distinct < 2) return false;
+  const step = distinct < ENOUGH_AT_LIMIT ? 50 : 10;
+  const round = longest % step === 0 || isPowerOfTwo(longest) || isPowerOfTwo(longest + 1);
+  const telling = distinct >= ENOUGH_AT_LIMIT || longest >= SHORTEST_LIMIT_OF_A_PAIR;
+  return elided.size >= distinct || (round && telling);
 }

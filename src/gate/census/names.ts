@@ -39,7 +39,7 @@ export const isTypeName = (value: unknown): value is string =>
 
 /** Whether a value is a word for failure, or text that begins as an error message does. */
 export const readsAsFailure = (text: string): boolean =>
-  /^(error|failed|failure|fatal)$|^\W?\w*error[:>]/i.test(text.slice(0, 32));
+  /^(error|failed|failure|fatal)$|^\W?\w*error[:>]/i.test(text);
 
 export const isUnder = (path: string, above: string): boolean =>
   path.startsWith(`${above}.`) || path.startsWith(`${above}[]`);
@@ -49,3 +49,5 @@ export const joinPath = (holder: string, key: string): string =>
 
 export const keyWithin = (path: string, holder: string): string =>
   holder ? path.slice(holder.length + 1) : path;
+
+export const lastKey = (path: string): string => path.slice(path.lastIndexOf(".") + 1);

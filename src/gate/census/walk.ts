@@ -1,14 +1,14 @@
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { opened } from "../../mapping/paths.ts";
-import type { Layout, Slot } from "./layout.ts";
-import { joinPath } from "./names.ts";
+import type { Layout } from "./layout.ts";
+import { lastKey } from "./names.ts";
+import { Slot } from "./slot.ts";
 
 const MOST_REMEMBERED_KEYS = 20_000;
 
 /** One key of one object. */
-export interface Member extends Slot {
-  /** The path of the object that has it. */
-  holder: string;
+export interface Member {
+  slot: Slot;
   object: JsonObject;
   key: string;
   value: unknown;
@@ -30,58 +30,55 @@ export const ITEM = " > ";
 export const labelIn = (kind: string): string => kind.replace(/^.* > \S+ ?/, "");
 
 /** An empty object that the census enters is not blank itself: its fields have gone. */
-export const isBlank = ({ value, entered }: Member): boolean =>
-  value === null ||
-  value === undefined ||
-  value === "" ||
-  (typeof value === "object" && Object.keys(value).length === 0 && !(entered && isObject(value)));
+export function isBlank({ slot, value }: Member): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  if (isObject(value)) return !slot.entered && Object.keys(value).length === 0;
+  return value === null || value === undefined || value === "";
+}
 
 /** Makes the function that splits a record into its units. */
 export function unitFinder(layout: Layout): (record: JsonObject) => Unit[] {
-  const slotsByHolder = new Map<string, Map<string, Slot | undefined>>();
+  /** By holder and key. A key that is data has `null`. */
+  const slotsByHolder = new Map<string, Map<string, Slot | null>>();
   let remembered = 0;
-  const slotOf = (holder: string, key: string) => {
-    const slots = slotsByHolder.get(holder);
-    if (slots?.has(key)) return slots.get(key);
-    const slot = layout.slotOf(holder, key);
-    if (remembered++ < MOST_REMEMBERED_KEYS) {
-      slotsByHolder.set(holder, (slots ?? new Map<string, Slot | undefined>()).set(key, slot));
-    }
-    return slot;
-  };
 
   function addMembers(members: Member[], object: JsonObject, holder: string): Member[] {
+    const slots = slotsByHolder.get(holder) ?? new Map<string, Slot | null>();
     for (const key of Object.keys(object)) {
-      const slot = slotOf(holder, key);
+      let slot = slots.get(key);
+      if (slot === undefined) {
+        const use = layout.useOf(holder, key);
+        slot = use ? new Slot(use, holder, layout) : null;
+        if (remembered++ < MOST_REMEMBERED_KEYS) slotsByHolder.set(holder, slots.set(key, slot));
+      }
       if (!slot) continue;
-      const { path, watched, entered } = slot;
-      const value = layout.mapping && entered ? opened(object[key]) : object[key];
-      members.push({ path, watched, entered, holder, object, key, value });
-      if (entered && isObject(value)) addMembers(members, value, path);
+      const value = layout.mapping && slot.entered ? opened(object[key]) : object[key];
+      members.push({ slot, object, key, value });
+      if (slot.entered && isObject(value)) addMembers(members, value, slot.path);
     }
     return members;
   }
 
-  function* unitsOf(object: JsonObject, root: string, above: string | undefined): Generator<Unit> {
-    const members = addMembers([], object, root);
-    const labels = members
-      .filter((member) => layout.tellsKind(member.path) && !isBlank(member))
-      .sort((a, b) => layout.typePaths.indexOf(a.path) - layout.typePaths.indexOf(b.path))
-      .map(({ value }) => layout.labelOf(value));
-    const kind =
-      above === undefined
-        ? labels.join(" ") || UNTYPED
-        : above + ITEM + [root.split(".").at(-1), ...labels].join(" ");
-    yield { kind, root, members };
-    for (const { entered, value, path } of members) {
-      if (!entered || !Array.isArray(value)) continue;
-      for (const item of value) if (isObject(item)) yield* unitsOf(item, `${path}[]`, kind);
-    }
+  const rankOf = ({ slot }: Member) => layout.typePaths.indexOf(slot.path);
+
+  function kindOf(members: readonly Member[], root: string, above: string | undefined): string {
+    const types = members.filter((member) => member.slot.tellsKind && !isBlank(member));
+    if (types.length > 1) types.sort((a, b) => rankOf(a) - rankOf(b));
+    const label = types.map(({ value }) => layout.labelOf(value)).join(" ");
+    if (above === undefined) return label || UNTYPED;
+    return above + ITEM + lastKey(root) + (label && ` ${label}`);
   }
 
-  return (record) => [...unitsOf(record, "", undefined)];
-}
+  function addUnits(units: Unit[], object: JsonObject, root: string, above?: string): Unit[] {
+    const members = addMembers([], object, root);
+    const kind = kindOf(members, root, above);
+    units.push({ kind, root, members });
+    for (const { slot, value } of members) {
+      if (!slot.entered || !Array.isArray(value)) continue;
+      for (const item of value) if (isObject(item)) addUnits(units, item, slot.items, kind);
+    }
+    return units;
+  }
 
-/** The paths one level inside a key that nothing reads, where a field may have moved to. */
-export const pathsInside = ({ watched, value, path }: Member): string[] =>
-  !watched && isObject(value) ? Object.keys(value).map((key) => joinPath(path, key)) : [];
+  return (record) => addUnits([], record, "");
+}

@@ -1,6 +1,8 @@
 import type { FormatBaseline } from "../baseline-schema.ts";
 import type { Census } from "../census/census.ts";
+import { kindsInOrder } from "../census/counts.ts";
 import { CONTENT } from "../census/layout.ts";
+import { noLengths, showsLimit } from "../census/lengths.ts";
 import { type Finding, failure } from "../finding.ts";
 import { type Comparison, gapsOf, gatedQuestionsNeeding } from "../standing.ts";
 import { RESTORE } from "./field-findings.ts";
@@ -15,16 +17,18 @@ export function capFindings(
   { audit, baseline }: Comparison,
 ): Finding[] {
   return before.uncapped.flatMap((path) => {
-    const { longest = 0, limit } = census.lengths.get(path) ?? {};
+    const lengths = census.lengths.get(path) ?? noLengths();
+    const { longest } = lengths;
     const evidence = census.layout.evidenceAt(path).filter((id) => CONTENT.includes(id));
     const gaps = evidence.flatMap((id) => gapsOf(audit, id));
     const cut = gaps.find(({ cause }) => cause === "cut");
-    const isCapped = cut ? Boolean(census.layout.mapping) && longest < LONG : limit !== undefined;
+    const isCapped = cut ? Boolean(census.layout.mapping) && longest < LONG : showsLimit(lengths);
     const questions = gatedQuestionsNeeding({ audit, baseline }, evidence);
     if (!isCapped || questions.length === 0) return [];
     const message = `${path} is now cut short: no value is longer than ${longest} characters`;
     const at =
-      cut?.citations[0] ?? [...census.kinds.values()].find(({ fields }) => fields.has(path))?.first;
+      cut?.citations[0] ??
+      kindsInOrder(census).find(([, { fields }]) => fields.has(path))?.[1].first;
     return failure("length-capped", message, {
       fields: [path],
       evidence,

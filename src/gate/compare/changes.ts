@@ -1,7 +1,8 @@
 import type { Audit } from "../../audit/audit-schema.ts";
 import type { EventKind } from "../../mapping/mapping-schema.ts";
 import type { EventBaseline, FormatBaseline } from "../baseline-schema.ts";
-import type { Census, KindCount } from "../census/census.ts";
+import type { Census } from "../census/census.ts";
+import { type KindCount, kindsInOrder } from "../census/counts.ts";
 import { UNNAMED } from "../census/layout.ts";
 import { likeness, RESPELLED } from "../census/names.ts";
 import { ITEM, labelIn } from "../census/walk.ts";
@@ -33,11 +34,12 @@ function overlap(event: EventBaseline, kind: KindCount, isType: (path: string) =
 }
 
 /** A kind of record that shows that another, of which there is none, should have been written. */
-function signOfMissing(name: string, { layout, kinds }: Census) {
+function signOfMissing(name: string, census: Census) {
+  const { layout, kinds } = census;
   const eventsIn = (kind: string) => layout.eventsOf(labelIn(kind));
   const written = [...kinds.keys()].flatMap(eventsIn);
   const missing = eventsIn(name).filter((event) => !written.includes(event));
-  return [...kinds].find(([other, { units }]) =>
+  return kindsInOrder(census).find(([other, { units }]) =>
     missing.some((event) =>
       eventsIn(other).some((sign) => units >= (IMPLIED_BY[event]?.[sign] ?? Infinity)),
     ),
@@ -46,11 +48,11 @@ function signOfMissing(name: string, { layout, kinds }: Census) {
 
 /** Whether a kind of record that the log does not show has a new name, or is no longer written. */
 function typeChanges(name: string, before: FormatBaseline, census: Census, audit: Audit): Change[] {
-  const { layout, kinds } = census;
+  const { layout } = census;
   const event = before.events[name] ?? {};
   const typePaths = Object.keys(fieldsIn(event)).filter((path) => layout.tellsKind(path));
   if (typePaths.length === 0) return [];
-  const fresh = [...kinds]
+  const fresh = kindsInOrder(census)
     .filter(([other]) => !Object.hasOwn(before.events, other) && parentOf(other) === parentOf(name))
     .map(([other, kind]) => ({
       label: labelIn(other),

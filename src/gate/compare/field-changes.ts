@@ -1,11 +1,19 @@
 import type { Position } from "../../model/facts.ts";
-import { type EventBaseline, PRESENCES, type Presence } from "../baseline-schema.ts";
-import { type KindCount, placesFor, type ValueType } from "../census/census.ts";
+import type { EventBaseline } from "../baseline-schema.ts";
+import {
+  type KindCount,
+  PRESENCES,
+  type Presence,
+  placesFor,
+  type ValueType,
+} from "../census/counts.ts";
 import type { Layout } from "../census/layout.ts";
 import {
   isFieldName,
   isUnder,
+  joinPath,
   keyWithin,
+  lastKey,
   likeness,
   RESPELLED,
   subjectOf,
@@ -76,24 +84,24 @@ function successorOf(old: Expected, event: EventBaseline, kind: KindCount, layou
     const byName = alike === RESPELLED || (alike > 0 && (type === old.type || subjectOf(key)));
     return byName || byShape ? { path, alike: alike + (byShape ? 0.5 : 0) } : [];
   });
-  const moved = [...kind.inside].flatMap((path) => {
-    const isFresh = unread.some(([above]) => isUnder(path, above));
-    return isFresh && likeness(key, path.split(".").at(-1) ?? "") === RESPELLED
-      ? { path, alike: RESPELLED }
-      : [];
-  });
-  return [...beside, ...moved].sort((a, b) => b.alike - a.alike)[0];
+  const moved = unread.flatMap(([above, { inside }]) =>
+    [...inside]
+      .filter((inner) => likeness(key, lastKey(inner)) === RESPELLED)
+      .map((inner) => ({ path: joinPath(above, inner), alike: RESPELLED })),
+  );
+  // Ties go by name, as the order in which keys were met depends on the threads.
+  const ranked = (all: typeof moved) => all.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return [...ranked(beside), ...ranked(moved)].sort((a, b) => b.alike - a.alike)[0];
 }
 
 /** A sign in a record that lacks the field. Failures have many forms, so any one sign of them serves. */
 function signWithout({ path, holder }: Expected, event: EventBaseline, kind: KindCount) {
   const signs = event.signs?.[path] ?? [];
   const anyServes = subjectOf(keyWithin(path, holder)) === "failure";
-  for (const { marks } of kind.patterns.values()) {
-    const shown = marks.has(path) ? [] : signs.filter((sign) => marks.has(sign));
-    if (shown.length > 0 && (anyServes || shown.length === signs.length)) return shown[0];
-  }
-  return undefined;
+  const showing = [...kind.patterns.values()].filter(
+    (marks) => !marks.has(path) && (anyServes || signs.every((sign) => marks.has(sign))),
+  );
+  return signs.find((sign) => showing.some((marks) => marks.has(sign)));
 }
 
 function changeOf(old: Expected, event: EventBaseline, kind: KindCount, layout: Layout) {

@@ -5,7 +5,7 @@ import { fieldsOf } from "../../model/scheme.ts";
 import type { SchemaAudit } from "../../schema/audit-event-schema.ts";
 import type { EventType } from "../../schema/event-types.ts";
 import type { Baseline } from "../baseline-schema.ts";
-import { likeness } from "../census/names.ts";
+import { lastKey, likeness } from "../census/names.ts";
 import { type Finding, failure } from "../finding.ts";
 import { gatedQuestionsNeeding } from "../standing.ts";
 import { RESTORE } from "./field-findings.ts";
@@ -23,8 +23,7 @@ interface Rename {
 /** Of the names that came as one went, the most alike; or the only one. */
 function successorOf(name: string, before: readonly string[], now: readonly string[]) {
   if (!before.includes(name) || now.includes(name)) return undefined;
-  const last = (path: string) => path.split(".").at(-1) ?? path;
-  const alike = (other: string) => likeness(last(name), last(other));
+  const alike = (other: string) => likeness(lastKey(name), lastKey(other));
   const [best, ...rest] = now
     .filter((one) => !before.includes(one))
     .sort((a, b) => alike(b) - alike(a));

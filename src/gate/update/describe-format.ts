@@ -1,7 +1,9 @@
-import type { EventBaseline, FormatBaseline, Presence, Support } from "./baseline-schema.ts";
-import { type Census, type FieldCount, type KindCount, placesFor } from "./census/census.ts";
-import type { Layout } from "./census/layout.ts";
-import { isFieldName, isUnder, keyWithin, subjectOf } from "./census/names.ts";
+import type { EventBaseline, FormatBaseline, Support } from "../baseline-schema.ts";
+import type { Census } from "../census/census.ts";
+import { type FieldCount, type KindCount, type Presence, placesFor } from "../census/counts.ts";
+import type { Layout } from "../census/layout.ts";
+import { isVaried, showsLimit } from "../census/lengths.ts";
+import { isFieldName, isUnder, keyWithin, subjectOf } from "../census/names.ts";
 
 const MOST = 2 / 3;
 const FEWEST_TO_TELL = 3;
@@ -23,9 +25,8 @@ function presenceOf(path: string, field: FieldCount, kind: KindCount, layout: La
 /** The marks that never came without a field, and that have to do with it by more than chance. */
 function signsOf(path: string, field: FieldCount, kind: KindCount, layout: Layout): string[] {
   const patterns = [...kind.patterns.values()];
-  const [having, lacking] = [true, false].map((has) =>
-    patterns.filter(({ marks }) => marks.has(path) === has),
-  );
+  const having = patterns.filter((marks) => marks.has(path));
+  const lacking = patterns.filter((marks) => !marks.has(path));
   const subject = subjectOf(keyWithin(path, field.holder));
   const evidence = layout.evidenceAt(path);
   const isTelling = (mark: string) => {
@@ -43,8 +44,8 @@ function signsOf(path: string, field: FieldCount, kind: KindCount, layout: Layou
     const inStep = beside.filled === field.filled && field.filled >= FEWEST_TO_TELL;
     return Boolean(layout.mapping) && inStep && value === undefined;
   };
-  return [...new Set(having?.flatMap(({ marks }) => [...marks]))].filter(
-    (mark) => !lacking?.some(({ marks }) => marks.has(mark)) && isTelling(mark),
+  return [...new Set(having.flatMap((marks) => [...marks]))].filter(
+    (mark) => !lacking.some((marks) => marks.has(mark)) && isTelling(mark),
   );
 }
 
@@ -79,6 +80,8 @@ export function describeFormat(census: Census, supports: Support[]): FormatBasel
   return {
     events: Object.fromEntries(events),
     supports,
-    uncapped: [...lengths].flatMap(([path, { varied, limit }]) => (varied && !limit ? path : [])),
+    uncapped: [...lengths].flatMap(([path, own]) =>
+      isVaried(own) && !showsLimit(own) ? path : [],
+    ),
   };
 }

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Audit, QuestionResult } from "../audit/audit-schema.ts";
-import type { AuditOptions } from "../audit/auditor.ts";
-import type { EvidenceId } from "../model/evidence.ts";
-import { addTo } from "../model/group-by.ts";
-import type { Support } from "./baseline-schema.ts";
-import type { Layout } from "./census/layout.ts";
-import { isUnder } from "./census/names.ts";
-import type { Occurrence, Sample } from "./census/sample.ts";
-import { isBlank } from "./census/walk.ts";
-import { isNewGap, standingsOf, unique } from "./standing.ts";
+import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
+import type { EvidenceId } from "../../model/evidence.ts";
+import { addTo } from "../../model/group-by.ts";
+import type { Support } from "../baseline-schema.ts";
+import type { Layout } from "../census/layout.ts";
+import { isUnder } from "../census/names.ts";
+import { isBlank } from "../census/walk.ts";
+import { isNewGap, standingsOf, unique } from "../standing.ts";
+import type { Occurrence, Sample } from "./sample.ts";
+import type { Trial } from "./trials.ts";
 
 /** Where a log has no failure, the fields that would show one change no answer, and still count. */
 const SHOWS_FAILURE: readonly EvidenceId[] = ["tool-status", "exit-code", "request-attempts"];
@@ -53,7 +53,7 @@ function groupsOf<T>(items: readonly T[], keysOf: (item: T) => readonly string[]
   return [...groups.values()];
 }
 
-const pathsIn = (group: readonly Occurrence[]) => unique(group.map(({ path }) => path));
+const pathsIn = (group: readonly Occurrence[]) => unique(group.map(({ slot: { path } }) => path));
 
 function untriedFlags(path: string, layout: Layout, control: Audit): Harm | undefined {
   const evidence = layout.evidenceAt(path).filter((id) => SHOWS_FAILURE.includes(id));
@@ -70,16 +70,12 @@ function untriedFlags(path: string, layout: Layout, control: Audit): Harm | unde
  * Finds what the answers rest on by experiment: it audits the sample again without each field, each
  * set of fields that may stand in for each other, and each kind of record.
  */
-export async function findSupports(
-  sample: Sample,
-  layout: Layout,
-  options: AuditOptions,
-): Promise<Support[]> {
-  const control = await sample.audit(options);
+export function findSupports(sample: Sample, layout: Layout, trial: Trial): Support[] {
+  const control = trial([]);
   if (!control) return [];
   const supports: Support[] = [];
-  const harmWithout = async (group: readonly Occurrence[], replacement?: string) =>
-    harmOf(control, await sample.audit(options, group, replacement));
+  const harmWithout = (group: readonly Occurrence[], replacement?: string) =>
+    harmOf(control, trial(group, replacement));
   const keep = (group: readonly Occurrence[], harm: Harm | undefined, event?: string) => {
     if (!harm) return;
     const fields = pathsIn(group);
@@ -92,12 +88,12 @@ export async function findSupports(
   };
 
   const filled = sample.occurrences.filter((occurrence) => !isBlank(occurrence));
-  const holders = new Set(filled.map(({ holder }) => holder.replace(/\[\]$/, "")));
+  const holders = new Set(filled.map(({ slot: { holder } }) => holder.replace(/\[\]$/, "")));
   const harmless = new Set<string>();
 
-  for (const group of groupsOf(filled, ({ path }) => [path])) {
-    const path = group[0]?.path ?? "";
-    const harm = await harmWithout(group);
+  for (const group of groupsOf(filled, ({ slot: { path } }) => [path])) {
+    const path = group[0]?.slot.path ?? "";
+    const harm = harmWithout(group);
     keep(group, harm ?? (layout.mapping && untriedFlags(path, layout, control)));
     if (!harm) harmless.add(path);
     const kinds = groupsOf(group, ({ kind }) => [kind]);
@@ -105,22 +101,25 @@ export async function findSupports(
     if (!mayHideInOneKind || kinds.length < 2 || holders.has(path) || layout.tellsKind(path))
       continue;
     for (const ofKind of kinds) {
-      const own = await harmWithout(ofKind);
+      const own = harmWithout(ofKind);
       if (own?.evidence.length === 0) keep(ofKind, own, ofKind[0]?.kind);
     }
   }
 
-  const spare = filled.filter(({ path }) => harmless.has(path) && !holders.has(path));
-  const standIns = groupsOf(spare, ({ key, path }) => [`.${key}`, ...layout.evidenceAt(path)]);
+  const spare = filled.filter(({ slot: { path } }) => harmless.has(path) && !holders.has(path));
+  const standIns = groupsOf(spare, ({ key, slot: { path } }) => [
+    `.${key}`,
+    ...layout.evidenceAt(path),
+  ]);
   for (const group of new Map(standIns.map((all) => [pathsIn(all).sort().join(), all])).values()) {
     const paths = pathsIn(group);
     const nested = paths.some((path) => paths.some((other) => isUnder(path, other)));
-    if (paths.length > 1 && !nested) keep(group, await harmWithout(group));
+    if (paths.length > 1 && !nested) keep(group, harmWithout(group));
   }
 
-  const types = filled.filter(({ path }) => layout.tellsKind(path));
-  for (const group of groupsOf(types, ({ kind, path }) => [`${kind}\0${path}`])) {
-    keep(group, await harmWithout(group, UNKNOWN_TYPE), group[0]?.kind);
+  const types = filled.filter(({ slot: { path } }) => layout.tellsKind(path));
+  for (const group of groupsOf(types, ({ kind, slot: { path } }) => [`${kind}\0${path}`])) {
+    keep(group, harmWithout(group, UNKNOWN_TYPE), group[0]?.kind);
   }
   return supports;
 }
