@@ -15,10 +15,18 @@ export interface RecordSink {
   readonly givenUp?: boolean;
 }
 
+/** A place at which reading may begin, and the line of the record there. */
+export interface Cut {
+  start: number;
+  line: number;
+}
+
 /** Reads a syntax other than JSON. */
 export interface Decoder {
   /** Asked before a file is taken for JSON, with its first decompressed bytes. */
   claims(head: Uint8Array, file: string): boolean;
   /** A chunk is valid only until the next one is asked for. */
   read(chunks: AsyncIterable<Uint8Array>, sink: RecordSink, file: string): Promise<void>;
+  /** The first cut at or after each of some rising places. `read` takes each part as a file. */
+  cutsNear?(places: readonly number[], file: string): Cut[];
 }

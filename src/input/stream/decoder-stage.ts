@@ -5,22 +5,27 @@ import { NO_LOG, type Stage, type Stop } from "./stage.ts";
 export class DecoderStage implements Stage {
   readonly #sink: RecordSink;
   readonly #reading: Promise<void>;
-  #lastLine = 0;
+  #lastLine: number;
   /** Settles when the decoder asks for more, or has finished. */
   #hungry!: Promise<void>;
   #onHungry = () => {};
   #onFailure: (error: unknown) => void = () => {};
   #feed: ((bytes: Uint8Array | undefined) => void) | undefined;
 
-  constructor(decoder: Decoder, sink: RecordSink, file: string) {
+  constructor(decoder: Decoder, sink: RecordSink, file: string, firstLine = 1) {
+    const before = firstLine - 1;
     this.#sink = sink;
+    this.#lastLine = before;
     const watched: RecordSink = {
       record: (record, line) => {
-        this.#lastLine = line;
-        sink.record(record, line);
+        this.#lastLine = before + line;
+        sink.record(record, before + line);
       },
-      damaged: (line) => sink.damaged(line),
+      damaged: (line) => sink.damaged(before + line),
       torn: () => sink.torn(),
+      get selection() {
+        return sink.selection;
+      },
     };
     this.#awaitHunger();
     this.#reading = decoder.read(this.#chunks(), watched, file);

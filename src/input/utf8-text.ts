@@ -1,0 +1,55 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { Text } from "./text.ts";
+
+/** No character takes more bytes for each of its UTF-16 units. */
+const MOST_BYTES_A_UNIT = 3;
+
+/** Enough bytes for some units, and for the character that a cut may spoil. */
+const spanOf = (length: number) => MOST_BYTES_A_UNIT * (length + 1);
+
+/** How many UTF-16 units a byte begins, by its upper half. */
+const UNITS = Uint8Array.of(1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 2);
+
+function unitsIn(bytes: Uint8Array): number {
+  let units = 0;
+  for (let at = 0; at < bytes.length; at++) units += UNITS[(bytes[at] ?? 0) >> 4] ?? 0;
+  return units;
+}
+
+/** A string that is still in the UTF-8 that it was read from, as protobuf holds it. */
+export class Utf8Text extends Text {
+  readonly bytes: Buffer;
+  #size: number | undefined;
+
+  constructor(bytes: Buffer) {
+    super();
+    this.bytes = bytes;
+  }
+
+  /** Otherwise its string has replacement characters that its bytes do not. */
+  get valid(): boolean {
+    return isUtf8(this.bytes);
+  }
+
+  get size(): number {
+    if (isAscii(this.bytes)) return this.bytes.length;
+    this.#size ??= this.valid ? unitsIn(this.bytes) : this.toString().length;
+    return this.#size;
+  }
+
+  toString(): string {
+    return this.bytes.toString();
+  }
+
+  override head(length: number): string {
+    return this.bytes.toString("utf8", 0, spanOf(length)).slice(0, length);
+  }
+
+  override tail(length: number): string {
+    return this.bytes.toString("utf8", this.bytes.length - spanOf(length)).slice(-length);
+  }
+
+  override includes(marker: string): boolean {
+    return this.bytes.includes(marker);
+  }
+}
