@@ -3,11 +3,33 @@ import { csvDecoder } from "../input/csv.ts";
 import { mismatchesOf } from "./fit/mismatches.ts";
 import { RECORDS_FOR_SUGGESTIONS } from "./fit/witness.ts";
 import { type Mapping, pathsOf } from "./mapping.ts";
-import { parsePath, placesAt } from "./paths.ts";
+import { parsePath, placesAt, wholeOf } from "./paths.ts";
 import { type Mark, resolveMarks } from "./read/continuity.ts";
+import { layoutOf } from "./read/layout.ts";
 import { planOf } from "./read/plan.ts";
 import { Reader } from "./read/reader.ts";
 import { schemeOf } from "./supply.ts";
+
+const declared = (path: string) => path.replace(/\[\d+\]/g, "[]");
+
+/** The paths that are read only as content. */
+function bulkPaths({ type, common, rules }: Mapping): Set<string> {
+  const slots = [common, ...rules.map(({ fields }) => fields)].flatMap(
+    (own) => layoutOf(own).slots,
+  );
+  const pathsIf = (content: boolean) =>
+    slots.flatMap(({ isContent, field }) => (isContent === content ? field.paths : []));
+  const tested = rules
+    .flatMap(({ when }) => when)
+    .flatMap(({ path, values }) => (values?.some((value) => value !== "*") ? path : []));
+  const plain = [...pathsIf(false), ...tested, ...(type ? [type] : [])];
+  const isPlain = (text: string) => plain.some((path) => path.text === text);
+  return new Set(
+    pathsIf(true)
+      .map(({ text }) => text)
+      .filter((text) => !isPlain(text)),
+  );
+}
 
 /** The format that a mapping describes. */
 export function formatOf(mapping: Mapping): Format<Mark> {
@@ -16,6 +38,7 @@ export function formatOf(mapping: Mapping): Format<Mark> {
   const unread = lists.filter((list) => !paths.some((path) => path.startsWith(list)));
   const fields = [...new Set([...paths, ...unread])];
   const signs = [...fields, ...lists].map(parsePath);
+  const bulk = bulkPaths(mapping);
   const plan = planOf(mapping);
   // The key that a log has in the place of a silent path may first show in any record.
   const hasSilences = [...plan.lookouts.values()].some(({ silences }) => silences.length > 0);
@@ -23,10 +46,11 @@ export function formatOf(mapping: Mapping): Format<Mark> {
     id: "mapping",
     title: mapping.title,
     schemes: [schemeOf(mapping)],
-    fields: fields.map((path) => path.replace(/\[\d+\]/g, "[]")),
+    fields: fields.filter((path) => !bulk.has(path)).map(declared),
+    bulk: [...bulk].map(declared),
     wholeRecords: hasSilences ? Infinity : RECORDS_FOR_SUGGESTIONS,
     decoder: csvDecoder,
-    recognises: (record) => signs.some((path) => placesAt({ record, bindings: [] }, path).length),
+    recognises: (record) => signs.some((path) => placesAt(wholeOf(record), path).length),
     open(out, options, file) {
       const reader = new Reader(plan, out, options, file);
       return (record) => reader.read(record);

@@ -1,8 +1,12 @@
 import { isObject, parseJson } from "../input/json.ts";
+import { Text } from "../input/text.ts";
 
-/** One move into a value. `upTo` is the path as far as this step. */
+/**
+ * One move into a value. `upTo` is the path as far as this step. A key may hold dots itself, as the
+ * names of attributes and columns do, so `spellings` has it alone and with each key that follows.
+ */
 export type Step = { upTo: string } & (
-  | { to: "key"; key: string }
+  | { to: "key"; key: string; spellings: string[] }
   | { to: "index"; index: number }
   | { to: "items" | "members" }
 );
@@ -19,7 +23,11 @@ export function parsePath(text: string): Path {
   for (const [position, segment] of text.split(".").entries()) {
     const [key = "", ...marks] = segment.split(/(?=\[\d*\](?:\[\d*\])*$)/);
     upTo += position === 0 ? key : `.${key}`;
-    steps.push(key === "*" ? { upTo, to: "members" } : { upTo, to: "key", key });
+    for (const step of key === "*" ? [] : steps.toReversed()) {
+      if (step.to !== "key") break;
+      step.spellings.push(`${step.spellings.at(-1)}.${key}`);
+    }
+    steps.push(key === "*" ? { upTo, to: "members" } : { upTo, to: "key", key, spellings: [key] });
     for (const mark of marks) {
       upTo += mark;
       const index = Number(mark.slice(1, -1));
@@ -29,9 +37,15 @@ export function parsePath(text: string): Path {
   return { text, steps };
 }
 
-/** The object or array that a string holds as JSON text; any other value as it is. */
-export const opened = (value: unknown): unknown =>
-  typeof value === "string" && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
+const OPENING = /^\s*[[{]/;
+
+/** The object or array that a text holds as JSON; any other value as it is. */
+export function opened(value: unknown): unknown {
+  if (typeof value === "string") return OPENING.test(value) ? (parseJson(value) ?? value) : value;
+  if (!(value instanceof Text) || !/[\s[{]/.test(value.head(1))) return value;
+  const inside = opened(value.toString());
+  return typeof inside === "string" ? value : inside;
+}
 
 export const isAbsent = (value: unknown): value is undefined | null | "" =>
   value === undefined || value === null || value === "";
@@ -49,6 +63,10 @@ export interface Place {
   record: unknown;
   bindings: readonly Binding[];
 }
+
+const NO_BINDINGS: readonly Binding[] = [];
+
+export const wholeOf = (record: unknown): Place => ({ record, bindings: NO_BINDINGS });
 
 type Visit = (value: unknown, bindings: readonly Binding[]) => void;
 
@@ -69,18 +87,16 @@ function walk(
     if (Array.isArray(value)) walk(value[step.index], steps, from + 1, bindings, visit);
   } else if (step.to !== "key") {
     if (step.to === "items" ? !Array.isArray(value) : !isObject(value)) return;
-    for (const [index, [key, item]] of Object.entries(value as object).entries()) {
-      const binding = { upTo: step.upTo, key, index, value: item };
+    let index = 0;
+    for (const [key, item] of Object.entries(value as object)) {
+      const binding = { upTo: step.upTo, key, index: index++, value: item };
       walk(item, steps, from + 1, [...bindings, binding], visit);
     }
   } else if (isObject(value)) {
-    // A key may hold dots itself, as the names of attributes and columns do.
-    let key = step.key;
-    for (let next = from + 1; ; next++) {
+    let next = from;
+    for (const key of step.spellings) {
+      next++;
       if (Object.hasOwn(value, key)) walk(value[key], steps, next, bindings, visit);
-      const further = steps[next];
-      if (further?.to !== "key") return;
-      key += `.${further.key}`;
     }
   }
 }
@@ -94,7 +110,7 @@ function follow({ record, bindings }: Place, { steps }: Path, visit: Visit): voi
     walk(binding?.value, steps, at + 1, bindings.slice(0, depth), visit);
     return;
   }
-  walk(record, steps, 0, [], visit);
+  walk(record, steps, 0, NO_BINDINGS, visit);
 }
 
 /** One place for each thing that a path leads to. */

@@ -1,4 +1,3 @@
-import { fingerprint } from "../../input/fingerprint.ts";
 import type { EventKind } from "../mapping-schema.ts";
 import type { MappedEvent } from "./event.ts";
 
@@ -10,7 +9,7 @@ const hasFineTime = (event: MappedEvent) =>
 export class Copies {
   /** Two calls are alike, and nothing shows whether they are one. */
   inDoubt = false;
-  readonly #counts = new Map<number, number>();
+  readonly #counts = new Map<string, number>();
   readonly #ids = new Set<string>();
   #reusesIds = false;
   #repeatsCall = false;
@@ -18,10 +17,10 @@ export class Copies {
 
   /** The key of an event's row, which is the same for every copy of it. */
   keyOf(kind: EventKind, event: MappedEvent): string {
-    const print = fingerprint([kind, event.print]);
+    const print = `${kind} ${event.print}`;
     const [hasId, isFine] = [event.holds("id"), hasFineTime(event)];
     const isPinned = event.holds("eventId") || event.holds("sequence");
-    if (isPinned || (hasId && (isFine || event.holds("order")))) return String(print);
+    if (isPinned || (hasId && (isFine || event.holds("order")))) return print;
 
     const before = this.#counts.get(print) ?? 0;
     this.#counts.set(print, before + 1);
@@ -30,7 +29,7 @@ export class Copies {
     if (kind === "modelCall" || kind === "toolCall") {
       this.#afterNewResponse = kind === "modelCall" && before === 0;
     }
-    return hasId || isFine ? String(print) : `${print} ${before}`;
+    return hasId || isFine ? print : `${print} ${before}`;
   }
 
   /** An id makes two calls one, unless ids are seen to be reused or the model asked anew. */

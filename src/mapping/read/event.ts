@@ -1,14 +1,17 @@
 import type { Output } from "../../formats/format.ts";
 import { name as asName } from "../../formats/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
+import { textOf } from "../../input/text.ts";
 import type { Hole } from "../../model/cell.ts";
 import type { Witness } from "../fit/witness.ts";
-import type { Field, Mapping, Rule } from "../mapping.ts";
+import type { Field, Mapping } from "../mapping.ts";
 import { CHOICES, type FieldName } from "../mapping-schema.ts";
 import { spoilOf } from "../markers.ts";
 import { isAbsent, opened, type Place, valueAt } from "../paths.ts";
-import { folded, isScalar, matcher } from "../patterns.ts";
+import { folded, isScalar } from "../patterns.ts";
 import { type Ambiguous, inMilliseconds, readNumber, readTime, readTruth } from "../spellings.ts";
+import { translator } from "../translate.ts";
+import type { Layout } from "./layout.ts";
 
 export interface Reading {
   mapping: Mapping;
@@ -34,65 +37,73 @@ const SETTLED_BY: Record<Ambiguous["needs"], string> = {
 
 const CODE = /^[\w.:-]{1,48}$/;
 
-const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+const asText = (value: unknown) => textOf(value) ?? textOf(JSON.stringify(value));
 
-/** What a value of the log means, by the tables of its field. */
-export function translate(value: unknown, { word, values, otherwise, absent }: Field): unknown {
-  const given =
-    word !== undefined && typeof value === "string"
-      ? value.trim().split(/\s+/, word)[word - 1]
-      : value;
-  if (isAbsent(given)) return absent ?? given;
-  const listed = values && Object.entries(values).find(([pattern]) => matcher(pattern)(given));
-  return listed?.[1] ?? otherwise ?? given;
+export const translate = (value: unknown, field: Field): unknown => translator(field)(value);
+
+/** The first value at a field's paths, or all of them if it joins them. */
+function valueFor({ paths, key, join }: Field, place: Place, witness: Witness): unknown {
+  let held: unknown;
+  for (const path of paths) {
+    const value = valueAt(place, path, key);
+    witness.looked(path, place, value !== undefined);
+    if (isAbsent(held)) held = value ?? held;
+    else if (join && !isAbsent(value)) held = `${asText(held)}\n${asText(value)}`;
+  }
+  return held;
 }
 
 /** One record, or one item of its lists, seen through a rule. A field that it lacks is `undefined`. */
 export class MappedEvent {
   readonly #reading: Reading;
-  readonly #fields: Rule["fields"];
+  readonly #layout: Layout;
   readonly #place: Place;
-  readonly #found = new Map<FieldName, unknown>();
+  /** The value of each slot, as the log has it. */
+  readonly #found: unknown[] = [];
+  /** Long content is costly to fingerprint, and serves both the event's key and its result. */
+  readonly #prints: number[] = [];
 
-  constructor(reading: Reading, fields: Rule["fields"], place: Place) {
+  constructor(reading: Reading, layout: Layout, place: Place) {
     this.#reading = reading;
-    this.#fields = fields;
+    this.#layout = layout;
     this.#place = place;
-    for (const [name, field] of Object.entries(fields) as [FieldName, Field][]) {
-      const values = field.paths.map((path) => {
-        const value = valueAt(place, path, field.key);
-        reading.witness.looked(path, place, value !== undefined);
-        return value;
-      });
-      const held = values.filter((found) => !isAbsent(found));
-      const value = field.join && held.length > 1 ? held.map(asText).join("\n") : held[0];
-      this.#found.set(name, value ?? (values.includes("") ? "" : undefined));
-    }
+    for (const { field } of layout.slots) this.#found.push(valueFor(field, place, reading.witness));
   }
 
   maps(name: FieldName): boolean {
-    return this.#fields[name] !== undefined;
+    return this.#layout.byName.has(name);
   }
 
   /** Whether the record itself holds the field, as against the mapping's `value` or `absent`. */
   holds(name: FieldName): boolean {
-    return this.#found.get(name) !== undefined;
+    return this.written(name) !== undefined;
   }
 
   /** The value as the log has it. */
   written(name: FieldName): unknown {
-    return this.#found.get(name);
+    const slot = this.#layout.byName.get(name);
+    return slot && this.#found[slot.index];
   }
 
-  /** The innermost list that a field lies in; empty for a field of the record itself. */
   listOf(name: FieldName): string {
-    return this.#fields[name]?.paths[0]?.steps.findLast(({ to }) => to === "items")?.upTo ?? "";
+    return this.#layout.byName.get(name)?.list ?? "";
   }
 
   /** The same for every copy of the event: all of its mapped values, and its place in its lists. */
   get print(): number {
-    const values = [...this.#found.values()].map((value) => value ?? null);
-    return fingerprint([values, this.#place.bindings.map(({ key }) => key)]);
+    const parts = this.#layout.slots.map(({ index, isContent }) =>
+      isContent ? this.#printAt(index) : this.#found[index],
+    );
+    for (const { key } of this.#place.bindings) parts.push(key);
+    return fingerprint(parts);
+  }
+
+  /** The fingerprint of a field's content. */
+  printOf(name: FieldName, { value }: Content): number {
+    const slot = this.#layout.byName.get(name);
+    return slot && value === this.#found[slot.index]
+      ? this.#printAt(slot.index)
+      : fingerprint(value);
   }
 
   name(name: FieldName): string | undefined {
@@ -126,7 +137,7 @@ export class MappedEvent {
 
   time(name: FieldName): number | Hole | undefined {
     const { mapping } = this.#reading;
-    return this.#settled(name, readTime(this.#value(name), mapping, this.#fields[name]?.unit));
+    return this.#settled(name, readTime(this.#value(name), mapping, this.#field(name)?.unit));
   }
 
   /** Its `endTime`, or else its start and its `duration`. */
@@ -135,7 +146,7 @@ export class MappedEvent {
     const duration = this.amount("duration");
     if (typeof duration !== "number") return duration;
     const start = this.time("time");
-    const unit = this.#fields.duration?.unit ?? "ms";
+    const unit = this.#field("duration")?.unit ?? "ms";
     return typeof start === "number" ? start + inMilliseconds(duration, unit) : start;
   }
 
@@ -148,17 +159,26 @@ export class MappedEvent {
   }
 
   content(name: FieldName): Content | undefined {
-    const field = this.#fields[name];
+    const field = this.#field(name);
     const value = this.#value(name);
     if (!field || value === undefined) return undefined;
     const text = asText(value);
     const spoilt = spoilOf(value, text, field, this.#reading.mapping);
-    return { value: opened(value), size: field.hash ? undefined : text.length, spoilt };
+    return { value: opened(value), size: field.hash ? undefined : text.size, spoilt };
   }
 
   #value(name: FieldName): unknown {
-    const field = this.#fields[name];
-    return field && (field.value ?? translate(this.#found.get(name), field));
+    const slot = this.#layout.byName.get(name);
+    return slot && (slot.field.value ?? slot.translate(this.#found[slot.index]));
+  }
+
+  #field(name: FieldName): Field | undefined {
+    return this.#layout.byName.get(name)?.field;
+  }
+
+  #printAt(index: number): number {
+    this.#prints[index] ??= fingerprint(this.#found[index]);
+    return this.#prints[index];
   }
 
   #settled(name: FieldName, read: number | Ambiguous | undefined): number | Hole | undefined {
@@ -166,8 +186,8 @@ export class MappedEvent {
   }
 
   #unclear(name: FieldName, fix: string): Hole {
-    const path = this.#fields[name]?.paths[0]?.text ?? name;
-    this.#reading.witness.unclear(path, this.#found.get(name), fix);
+    const path = this.#field(name)?.paths[0]?.text ?? name;
+    this.#reading.witness.unclear(path, this.written(name), fix);
     return { cause: "ambiguous", detail: "the mapping does not say how to read a value", fix };
   }
 }

@@ -2,9 +2,11 @@ import { type Condition, type Mapping, ownPaths, type Rule } from "../mapping.ts
 import type { EventKind } from "../mapping-schema.ts";
 import { holdsAny, type Place, placesAt, valuesAt } from "../paths.ts";
 import { anyOf } from "../patterns.ts";
+import { type Layout, layoutOf } from "./layout.ts";
 
 export interface Match {
   rule: Rule;
+  layout: Layout;
   place: Place;
 }
 
@@ -53,7 +55,11 @@ function orderIn({ rules }: Mapping): (a: Match, b: Match) => number {
 
 /** Finds a record's events, in the order in which they stand in it. */
 export function eventFinder(mapping: Mapping): (record: Place) => Match[] {
-  const rules = mapping.rules.map((rule) => ({ rule, takes: takerOf(rule, mapping) }));
+  const rules = mapping.rules.map((rule) => ({
+    rule,
+    layout: layoutOf(rule.fields),
+    takes: takerOf(rule, mapping),
+  }));
   const inOrder = orderIn(mapping);
   // Of one kind's rules, the first that takes a place has it.
   const isFirst = (match: Match, index: number, sorted: readonly Match[]) => {
@@ -63,9 +69,9 @@ export function eventFinder(mapping: Mapping): (record: Place) => Match[] {
 
   return (record) => {
     const matches: Match[] = [];
-    for (const { rule, takes } of rules) {
+    for (const { rule, layout, takes } of rules) {
       for (const place of rule.each ? placesAt(record, rule.each) : [record]) {
-        if (takes(place)) matches.push({ rule, place });
+        if (takes(place)) matches.push({ rule, layout, place });
       }
     }
     return matches.length > 1 ? matches.sort(inOrder).filter(isFirst) : matches;

@@ -3,6 +3,7 @@ import { accountedAt } from "../fit/strays.ts";
 import { type Lookout, lookoutsOf } from "../fit/witness.ts";
 import { type Mapping, type Rule, rulesFor } from "../mapping.ts";
 import type { Place } from "../paths.ts";
+import { type Layout, layoutOf } from "./layout.ts";
 import { blindSpotsOf } from "./losses.ts";
 import { eventFinder, type Match } from "./match.ts";
 
@@ -12,6 +13,7 @@ export interface Plan {
   findEvents(record: Place): Match[];
   /** Whether some rule, or `ignore`, lists a value of `type`. */
   knowsType(type: unknown): boolean;
+  common: Layout;
   lookouts: ReadonlyMap<Rule, Lookout>;
   blindSpots: readonly LossFacts[];
   hasTurnEnds: boolean;
@@ -21,6 +23,7 @@ export const planOf = (mapping: Mapping): Plan => ({
   mapping,
   findEvents: eventFinder(mapping),
   knowsType: mapping.type ? accountedAt(mapping.type, mapping) : () => true,
+  common: layoutOf(mapping.common),
   lookouts: lookoutsOf(mapping),
   blindSpots: blindSpotsOf(mapping),
   hasTurnEnds: rulesFor(mapping, "turnEnd").length > 0,

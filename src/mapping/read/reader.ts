@@ -4,7 +4,7 @@ import { lineOf } from "../../input/lines.ts";
 import { Witness } from "../fit/witness.ts";
 import type { Rule } from "../mapping.ts";
 import type { EventKind } from "../mapping-schema.ts";
-import { holdsAny, isAbsent, type Place, placesAt, valueAt } from "../paths.ts";
+import { holdsAny, isAbsent, type Place, placesAt, valueAt, wholeOf } from "../paths.ts";
 import { type Mark, Numbering } from "./continuity.ts";
 import { MappedEvent } from "./event.ts";
 import { TWICE, TYPELESS, UNNUMBERED, unplaced, untyped } from "./losses.ts";
@@ -47,7 +47,7 @@ export class Reader {
   }
 
   read(record: JsonObject): void {
-    const root = { record, bindings: [] };
+    const root = wholeOf(record);
     this.#sessions.nextRecord();
     const matches = this.#plan.findEvents(root);
     let issuer: { place: Place; key: string } | undefined;
@@ -79,14 +79,15 @@ export class Reader {
   }
 
   #write(match: Match, index: number, response: string | undefined): unknown {
-    const { rule, place } = match;
-    const event = new MappedEvent(this.#reading, rule.fields, place);
+    const { rule, layout, place } = match;
+    const event = new MappedEvent(this.#reading, layout, place);
     this.#reading.witness.matched(match, event);
     const thread = this.#sessions.threadOf(event);
     if (!thread) return this.#sessions.lose(unplaced(rule.kind, event.holds("parent")));
+    const time = event.time("time");
     const placed = {
-      time: event.time("time"),
-      order: OF_SESSION.includes(rule.kind) ? undefined : thread.orderOf(event, index),
+      time,
+      order: OF_SESSION.includes(rule.kind) ? undefined : thread.orderOf(event, time, index),
       turn: event.name("turn") ?? (event.maps("turn") && thread.turn ? undefined : thread.turn),
     };
     const key = thread.copies.keyOf(rule.kind, event);
@@ -107,7 +108,7 @@ export class Reader {
   /** Every record takes a sequence number, whether or not it is an event. */
   #count(place: Place): void {
     const { common } = this.#reading.mapping;
-    const event = new MappedEvent(this.#reading, common, place);
+    const event = new MappedEvent(this.#reading, this.#plan.common, place);
     const number = event.count("sequence");
     const session = this.#sessions.knownId(event);
     const scope = common.sequence?.per === "file" ? this.#file : this.#sessions.idOf(event);
@@ -123,7 +124,7 @@ export class Reader {
     witness.looked(mapping.type, place, !isAbsent(type));
     if (!isAbsent(type) && this.#plan.knowsType(type)) return;
     this.#out.unknownType(isAbsent(type) ? "(none)" : witness.unknownType(mapping.type, type));
-    const common = new MappedEvent(this.#reading, mapping.common, place);
+    const common = new MappedEvent(this.#reading, this.#plan.common, place);
     if (isAbsent(type) && (common.holds("session") || common.holds("sequence")))
       this.#sessions.lose(TYPELESS);
     for (const { rule, callPaths } of this.#plan.lookouts.values()) {

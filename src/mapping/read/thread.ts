@@ -32,12 +32,15 @@ export class Thread {
    * By the log's own numbers; without them by time, and as written where times are equal or
    * missing. `index` is the event's place among those of its record.
    */
-  orderOf(event: MappedEvent, index: number): number | Hole | undefined {
+  orderOf(
+    event: MappedEvent,
+    time: number | Hole | undefined,
+    index: number,
+  ): number | Hole | undefined {
     if (event.maps("sequence") || event.maps("order")) {
       const number = event.count("sequence") ?? event.amount("order") ?? event.time("order");
       return typeof number === "number" ? number + index * TICK ** 2 : number;
     }
-    const time = event.time("time");
     if (typeof time === "number" && this.#stepsBack(event, time)) return STEPPED_BACK;
     if (typeof time === "number" && time !== this.#time) {
       this.#time = time;

@@ -20,7 +20,8 @@ function outcomeOf(writing: Writing, amend: (more: Outcome) => void): Outcome {
   const status = event.choice("status");
   const exitCode = event.integer("exitCode");
   const content = event.content("result");
-  let result: Outcome["result"] = content && fingerprint([content.value, exitCode ?? null]);
+  let result: Outcome["result"] =
+    content && fingerprint([event.printOf("result", content), exitCode ?? null]);
   if (content?.value === "") {
     const real = { result };
     writing.whenResultsShow(() => amend(real));

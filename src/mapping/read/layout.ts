@@ -1,0 +1,34 @@
+import type { Field, Fields } from "../mapping.ts";
+import type { FieldName } from "../mapping-schema.ts";
+import { translator } from "../translate.ts";
+
+/** The fields that may be long, and of which a size and a fingerprint mostly serve. */
+const CONTENT: readonly FieldName[] = ["text", "request", "arguments", "result", "diff"];
+
+/** One field of a rule, ready to be read from many records. */
+export interface Slot {
+  index: number;
+  field: Field;
+  isContent: boolean;
+  /** The innermost list that it lies in; empty for a field of the record itself. */
+  list: string;
+  translate(value: unknown): unknown;
+}
+
+/** The fields of a rule, or those of `common`. */
+export interface Layout {
+  slots: readonly Slot[];
+  byName: ReadonlyMap<FieldName, Slot>;
+}
+
+export function layoutOf(fields: Fields): Layout {
+  const entries = Object.entries(fields) as [FieldName, Field][];
+  const byName = new Map(
+    entries.map(([name, field], index): [FieldName, Slot] => {
+      const list = field.paths[0]?.steps.findLast(({ to }) => to === "items")?.upTo ?? "";
+      const isContent = CONTENT.includes(name);
+      return [name, { index, field, isContent, list, translate: translator(field) }];
+    }),
+  );
+  return { slots: [...byName.values()], byName };
+}
