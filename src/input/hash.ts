@@ -28,15 +28,21 @@ export class Hash {
     let high = 0x243f6a88;
     let low = 0x13198a2e;
     let at = start;
-    for (; at + 4 <= end; at += 4) {
-      const word = bytes.getInt32(at, true);
-      high = Math.imul(rotate(Math.imul(high ^ word, 0xcc9e2d51), 15), 0x1b873593);
-      low = (Math.imul(rotate(low + word, 13), 0x9e3779b1) + high) | 0;
+    // The two halves of a step do not wait for each other, so the processor works on both at once.
+    for (; at + 8 <= end; at += 8) {
+      const first = Math.imul(high ^ Math.imul(bytes.getInt32(at, true), 0x85ebca6b), 0xcc9e2d51);
+      const second = Math.imul(low ^ Math.imul(bytes.getInt32(at + 4, true), 0xc2b2ae35), 0x1b873593);
+      high = (rotate(first, 15) + second) | 0;
+      low = rotate(second, 13) ^ high;
+    }
+    this.high = high;
+    this.low = low;
+    if (at + 4 <= end) {
+      this.add(bytes.getInt32(at, true));
+      at += 4;
     }
     let rest = 0;
     for (; at < end; at++) rest = (rest << 8) | bytes.getUint8(at);
-    this.high = high;
-    this.low = low;
     this.add(rest);
     this.add(end - start);
     return this;

@@ -20,13 +20,8 @@ export const LAST_ASCII = 0x7f;
 export const isPlain = (code: number): boolean =>
   code >= SPACE && code <= LAST_ASCII && code !== BACKSLASH && code !== QUOTE;
 
-export const TOP_BITS = 0x80808080;
-
-/** The top bit of each of four bytes that is a backslash. */
-export function backslashesIn(word: number): number {
-  const differs = word ^ 0x5c5c5c5c;
-  return ~(((differs & 0x7f7f7f7f) + 0x7f7f7f7f) | differs) & TOP_BITS;
-}
+/** As in `\u00e9`. No UTF-16 unit takes more bytes. */
+export const LONGEST_ESCAPE = 6;
 
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

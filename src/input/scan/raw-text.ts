@@ -1,28 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { Text } from "../text.ts";
-import { BACKSLASH, backslashesIn, LETTER_U, SLASH, TOP_BITS, type Window } from "./bytes.ts";
+import { BACKSLASH, LONGEST_ESCAPE, type Window } from "./bytes.ts";
 import { decodeString, PLAIN } from "./strings.ts";
-
-/** As in `\u00e9`. No UTF-16 unit takes more bytes. */
-const LONGEST_ESCAPE = 6;
-
-const isContinuation = (byte: number) => (byte & 0xc0) === 0x80;
-
-const countTopBits = (word: number) => Math.imul((word & TOP_BITS) >>> 7, 0x01010101) >>> 24;
-
-/**
- * How many of four bytes add nothing to a string's length, as they open an escape such as `\n` or
- * continue a character; or -1 if they hold something rarer. `following` starts one byte later. It
- * has no branch for the processor to guess wrong.
- */
-function spareBytes(word: number, following: number): number {
-  const backslashes = backslashesIn(word);
-  // Of the bytes that may follow a backslash, `u` and `/` alone have bit 0, and `\` alone lacks bit 5.
-  const rareEscapes = backslashes & ((following << 7) | ~(following << 2));
-  const startsOfPairs = word & (word << 1) & (word << 2) & (word << 3) & TOP_BITS;
-  if ((rareEscapes | startsOfPairs) !== 0) return -1;
-  return countTopBits(backslashes | (word & ~(word << 1)));
-}
+import { isContinuation, type Survey, survey } from "./survey.ts";
 
 /** Enough bytes for some characters of most texts. */
 const spanOf = (length: number) => length + (length >> 2) + LONGEST_ESCAPE;
@@ -36,9 +15,13 @@ export class RawText extends Text {
   readonly window: Window;
   readonly start: number;
   readonly end: number;
-  #size = -1;
-  #canonical: boolean | undefined;
+  #survey: Survey | undefined;
+  /** It is a part of a text that is. */
+  #knownCanonical = false;
   #value: string | undefined;
+  /** As much of its ends as has been decoded. */
+  #head = "";
+  #tail = "";
 
   constructor(window: Window, start: number, end: number) {
     super();
@@ -48,14 +31,12 @@ export class RawText extends Text {
   }
 
   get size(): number {
-    if (this.#size < 0) this.#survey();
-    return this.#size;
+    return this.#surveyed().size ?? this.toString().length;
   }
 
   /** Its bytes are those that `JSON.stringify` would write. */
   get canonical(): boolean {
-    if (this.#canonical === undefined) this.#survey();
-    return this.#canonical === true;
+    return this.#knownCanonical || this.#surveyed().canonical;
   }
 
   toString(): string {
@@ -64,28 +45,29 @@ export class RawText extends Text {
   }
 
   override head(length: number): string {
-    for (let span = spanOf(length); this.start + span < this.end; span *= 2) {
+    for (let span = spanOf(length); this.#head.length < length; span *= 2) {
       let cut = this.start + span;
+      if (cut >= this.end) return super.head(length);
       while (cut < this.end && !this.#canCutAt(cut)) cut++;
-      const head = this.#decode(this.start, cut);
-      if (head.length >= length) return head.slice(0, length);
+      this.#head = this.#decode(this.start, cut);
     }
-    return super.head(length);
+    return this.#head.slice(0, length);
   }
 
   override tail(length: number): string {
-    for (let span = spanOf(length); this.start + span < this.end; span *= 2) {
+    for (let span = spanOf(length); this.#tail.length < length; span *= 2) {
       let cut = this.end - span;
+      if (cut <= this.start) return super.tail(length);
       while (cut > this.start && !this.#canCutAt(cut)) cut--;
-      const tail = this.#decode(cut, this.end);
-      if (tail.length >= length) return tail.slice(-length);
+      this.#tail = this.#decode(cut, this.end);
     }
-    return super.tail(length);
+    return this.#tail.slice(-length);
   }
 
   override includes(marker: string): boolean {
     if (!this.canonical) return super.includes(marker);
-    const [text, sought] = [this.#asWritten(), written(marker)];
+    const text = this.#asWritten();
+    const sought = written(marker);
     let at = text.indexOf(sought);
     while (at > 0 && this.#isEscaped(this.start + at)) at = text.indexOf(sought, at + 1);
     return at >= 0;
@@ -93,13 +75,19 @@ export class RawText extends Text {
 
   override beforeLast(marker: string): Text | undefined {
     if (!this.canonical) return super.beforeLast(marker);
-    const [text, sought] = [this.#asWritten(), written(marker)];
+    const text = this.#asWritten();
+    const sought = written(marker);
     let at = text.lastIndexOf(sought);
     while (at > 0 && this.#isEscaped(this.start + at)) at = text.lastIndexOf(sought, at - 1);
     if (at < 0) return undefined;
     const before = new RawText(this.window, this.start, this.start + at);
-    before.#canonical = true;
+    before.#knownCanonical = true;
     return before;
+  }
+
+  #surveyed(): Survey {
+    this.#survey ??= survey(this.window, this.start, this.end);
+    return this.#survey;
   }
 
   #asWritten(): string {
@@ -124,38 +112,5 @@ export class RawText extends Text {
       if (bytes[at - back] === BACKSLASH) return false;
     }
     return !isContinuation(bytes[at] ?? 0);
-  }
-
-  /** Counts UTF-16 units without decoding, so that a size does not depend on how it was escaped. */
-  #survey(): void {
-    const { window, start, end } = this;
-    const { bytes, words } = window;
-    let size = end - start;
-    let allBits = 0;
-    let canonical = true;
-    for (let at = start; at < end; at++) {
-      for (; at + 4 < end; at += 4) {
-        const word = words.getInt32(at, true);
-        const spare = spareBytes(word, words.getInt32(at + 1, true));
-        if (spare < 0) break;
-        size -= spare;
-        allBits |= word;
-      }
-      const byte = bytes[at] ?? 0;
-      allBits |= byte;
-      if (byte === BACKSLASH) {
-        const escaped = bytes[++at];
-        size -= escaped === LETTER_U ? LONGEST_ESCAPE - 1 : 1;
-        if (escaped === LETTER_U || escaped === SLASH) canonical = false;
-      } else if (isContinuation(byte)) size--;
-      else if (byte >= 0xf0) size++;
-    }
-    this.#canonical = canonical;
-    const ascii = (allBits & TOP_BITS) === 0;
-    if (size >= 0 && (ascii || isUtf8(bytes.subarray(start, end)))) this.#size = size;
-    else {
-      this.#canonical = false;
-      this.#size = this.toString().length;
-    }
   }
 }

@@ -1,4 +1,4 @@
-import { backslashesIn, TOP_BITS, type Window } from "./bytes.ts";
+import type { Window } from "./bytes.ts";
 
 const LONGEST_SHARED = 96;
 const SLOT_BITS = 10;
@@ -28,36 +28,45 @@ function unescaped(bytes: Buffer, start: number, end: number): string | undefine
   }
 }
 
+const TOP_BITS = 0x80808080 | 0;
+
 /** Whether four bytes hold an escape, a control character or more than ASCII. */
-const needsDecoding = (word: number) =>
-  ((word | (word - 0x20202020)) & TOP_BITS) !== 0 || backslashesIn(word) !== 0;
+function needsDecoding(word: number): boolean {
+  const backslashesZeroed = word ^ 0x5c5c5c5c;
+  return ((word | (word - 0x20202020) | (backslashesZeroed - 0x01010101)) & TOP_BITS) !== 0;
+}
 
-/** The string that some bytes between quotes stand for, unless they are not valid JSON. */
-export function decodeString(window: Window, start: number, end: number): string | undefined {
-  const { bytes, words } = window;
-  const length = end - start;
-  if (length > LONGEST_SHARED) return unescaped(bytes, start, end);
-  if (length < 4) {
-    const written = window.text.slice(start, end);
-    return PLAIN.test(written) ? written : unescaped(bytes, start, end);
-  }
-
-  const ends = words.getInt32(start, true) + Math.imul(words.getInt32(end - 4, true), 31);
-  const slot = Math.imul(ends + length, 0x9e3779b1) >>> (32 - SLOT_BITS);
+function remember({ bytes, words }: Window, start: number, end: number, slot: number) {
   let index = slot * WORDS_A_SLOT;
-  let differs = (recentWords[index] ?? 0) ^ length;
-  recentWords[index] = length;
+  let plain = true;
+  recentWords[index] = end - start;
   for (let at = start; at < end; at += 4) {
     const word = words.getInt32(Math.min(at, end - 4), true);
-    differs |= (recentWords[++index] ?? 0) ^ word;
-    recentWords[index] = word;
-  }
-  if (differs === 0) return recent[slot];
-
-  let plain = true;
-  for (; plain && index > slot * WORDS_A_SLOT; index--) {
-    plain = !needsDecoding(recentWords[index] ?? 0);
+    recentWords[++index] = word;
+    if (needsDecoding(word)) plain = false;
   }
   recent[slot] = plain ? bytes.toString("latin1", start, end) : unescaped(bytes, start, end);
   return recent[slot];
+}
+
+function decodeUnshared({ bytes, text }: Window, start: number, end: number): string | undefined {
+  const short = end - start < 4 ? text.slice(start, end) : undefined;
+  return short !== undefined && PLAIN.test(short) ? short : unescaped(bytes, start, end);
+}
+
+/** The string that some bytes between quotes stand for, unless they are not valid JSON. */
+export function decodeString(window: Window, start: number, end: number): string | undefined {
+  const length = end - start;
+  if (length < 4 || length > LONGEST_SHARED) return decodeUnshared(window, start, end);
+
+  const { words } = window;
+  const last = words.getInt32(end - 4, true);
+  const ends = (words.getInt32(start, true) + Math.imul(last, 31) + length) | 0;
+  const slot = Math.imul(ends, 0x9e3779b1) >>> (32 - SLOT_BITS);
+  let index = slot * WORDS_A_SLOT;
+  let same = recentWords[index++] === length;
+  for (let at = start; same && at < end - 4; at += 4) {
+    same = recentWords[index++] === words.getInt32(at, true);
+  }
+  return same && recentWords[index] === last ? recent[slot] : remember(window, start, end, slot);
 }
