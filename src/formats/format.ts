@@ -57,6 +57,8 @@ export interface Format<Kept = unknown> {
 export interface Envelope {
   /** The paths of the container that `unwrap` touches. */
   fields: readonly string[];
+  /** As a format's `bulk`. Every format that it wraps must take a `Text` for what stood there. */
+  bulk?: readonly string[];
   decoder?: Decoder;
   recognises(container: JsonObject): boolean;
   /** `source` is the part of the container that the record came from, for its line. */

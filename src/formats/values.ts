@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../input/json.ts";
+import { Text } from "../input/text.ts";
 
 // Logs hold anything. These give `undefined`, or nothing to loop over, for a value of another type.
 
@@ -12,8 +13,10 @@ export const objects = (value: unknown): JsonObject[] => array(value).filter(isO
 
 /** A name or an id: a string that is not empty, or a number as its digits. */
 export function name(value: unknown): string | undefined {
-  if (typeof value === "number") return String(value);
-  return typeof value === "string" && value !== "" ? value : undefined;
+  if (typeof value === "string") return value || undefined;
+  return typeof value === "number" || value instanceof Text
+    ? String(value) || undefined
+    : undefined;
 }
 
 /** A finite number, also when it is written as a string. */

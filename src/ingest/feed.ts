@@ -18,10 +18,8 @@ export const MOST_DAMAGED_LINES = 5;
 function selector(others?: Selection): (format: Format) => Selection {
   const selections = new WeakMap<Format, Selection>();
   return (format) => {
-    const { envelope, fields, bulk } = format;
-    const selection =
-      selections.get(format) ??
-      (envelope ? Selection.of(envelope.fields, [], others) : Selection.of(fields, bulk, others));
+    const { fields, bulk } = format.envelope ?? format;
+    const selection = selections.get(format) ?? Selection.of(fields, bulk, others);
     selections.set(format, selection);
     return selection;
   };

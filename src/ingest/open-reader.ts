@@ -1,13 +1,15 @@
+import type { Format } from "../formats/format.ts";
+import type { Decoder } from "../input/decoder.ts";
 import { RecordReader } from "../input/records.ts";
 import { Feed } from "./feed.ts";
 import type { Log } from "./log.ts";
 
+export const decodersOf = (formats: readonly Format[]): Decoder[] =>
+  formats.flatMap((format) => (format.envelope ?? format).decoder ?? []);
+
 /** Starts on one file or stream of a log, whose bytes the caller then writes as they come. */
 export function openReader(log: Log, file: string, longer?: string): RecordReader {
-  const decoders = log.options.formats.flatMap(
-    (format) => (format.envelope ?? format).decoder ?? [],
-  );
   const feed = new Feed(log, file);
   feed.longer = longer;
-  return new RecordReader(file, feed, decoders);
+  return new RecordReader(file, feed, decodersOf(log.options.formats));
 }

@@ -1,7 +1,9 @@
+import { escaped } from "./escapes.ts";
 import { Hash } from "./hash.ts";
 import { isPlain } from "./scan/bytes.ts";
 import { RawText } from "./scan/raw-text.ts";
 import { Text } from "./text.ts";
+import { Utf8Text } from "./utf8-text.ts";
 
 const KIND = { string: 1, scalar: 2, array: 3, object: 4, key: 5, index: 6 } as const;
 
@@ -60,6 +62,9 @@ function hashPart(part: Part, waiting: Part[]): void {
     startAt(part, KIND.string);
     if (value instanceof RawText && value.canonical) {
       hash.addHash(ofText.ofBytes(value.window.words, value.start, value.end));
+    } else if (value instanceof Utf8Text && value.valid) {
+      const written = escaped(value.bytes);
+      hash.addHash(ofText.ofBytes(written, 0, written.byteLength));
     } else addString(value.toString());
   } else if (typeof value !== "object" || value === null) {
     startAt(part, KIND.scalar);

@@ -7,8 +7,6 @@ import { ScanError } from "./scan/walker.ts";
 import type { Text } from "./text.ts";
 import { Utf8Text } from "./utf8-text.ts";
 
-const ALL_AS_BULK = Selection.of([], ["*"]);
-
 function utf8Of(text: Text): Buffer {
   if (text instanceof Utf8Text) return text.bytes;
   const bytes = text instanceof RawText ? unescaped(text.window, text.start, text.end) : undefined;
@@ -23,7 +21,7 @@ export function innerJson(text: Text): unknown {
   const bytes = utf8Of(text);
   try {
     const scanner = new Scanner(new Window(bytes), 1);
-    const value = scanner.take(scanner.skipSpace(0), ALL_AS_BULK);
+    const value = scanner.take(scanner.skipSpace(0), Selection.LAZILY);
     return scanner.skipSpace(scanner.end) === bytes.length ? value : undefined;
   } catch (error) {
     if (error instanceof ScanError) return undefined;

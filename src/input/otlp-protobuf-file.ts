@@ -1,5 +1,6 @@
+import { closeSync, openSync, readSync } from "node:fs";
 import { PbfReader } from "pbf";
-import type { Decoder, RecordSink } from "./decoder.ts";
+import type { Cut, Decoder, RecordSink } from "./decoder.ts";
 import { DELIMITED, decodeLogsRequest, decodeTracesRequest, FIXED64 } from "./otlp-protobuf.ts";
 
 // A request is a list of resources and nothing else, so a file of one body and a file of many are
@@ -16,6 +17,7 @@ const LOG_TIMES = [tagOf(1, FIXED64), tagOf(11, FIXED64)];
 const PREFIX_BYTES = 4;
 const LONGEST_HEADER = 6;
 const LARGEST_BODY = 2 ** 27;
+const HEADERS_READ = 2 ** 12;
 
 type Signal = "traces" | "logs" | "other";
 
@@ -80,7 +82,7 @@ function take(body: Uint8Array, ordinal: number, sink: RecordSink): void {
   try {
     const signal = signalOf(body);
     if (signal === undefined) return;
-    request = signal === "logs" ? decodeLogsRequest(body) : decodeTracesRequest(body);
+    request = (signal === "logs" ? decodeLogsRequest : decodeTracesRequest)(body, sink.selection);
   } catch {
     sink.damaged(ordinal);
   }
@@ -114,5 +116,40 @@ async function read(chunks: AsyncIterable<Uint8Array>, sink: RecordSink): Promis
   if (heldBytes > 0) sink.torn();
 }
 
+/** Where each body starts, up to the first bad length. It reads little of a long body. */
+function* startsOfBodies(file: string): Generator<number> {
+  const descriptor = openSync(file, "r");
+  const buffer = Buffer.allocUnsafe(HEADERS_READ);
+  try {
+    let rest = buffer.subarray(0, 0);
+    let prefixed: boolean | undefined;
+    for (let start = 0; ; ) {
+      if (rest.length < LONGEST_HEADER) {
+        rest = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
+      }
+      prefixed ??= isPrefixed(rest);
+      const [, end = Number.NaN] = boundsOf(rest, prefixed) ?? [];
+      if (!(end <= LARGEST_BODY)) return;
+      yield start;
+      start += end;
+      rest = rest.subarray(end);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function cutsNear(places: readonly number[], file: string): Cut[] {
+  const cuts: Cut[] = [];
+  let line = 0;
+  let passed = 0;
+  for (const start of startsOfBodies(file)) {
+    line++;
+    if (start >= (places[passed] ?? Infinity)) cuts.push({ start, line });
+    while (start >= (places[passed] ?? Infinity)) passed++;
+  }
+  return cuts;
+}
+
 /** Saved OTLP requests in protobuf. Where a report would give a line, it counts the bodies. */
-export const otlpProtobuf: Decoder = { claims, read };
+export const otlpProtobuf: Decoder = { claims, read, cutsNear };

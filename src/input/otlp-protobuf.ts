@@ -1,6 +1,8 @@
 import { PbfReader } from "pbf";
 import type { JsonObject } from "./json.ts";
 import { type Field, LOGS_REQUEST, type Message, TRACES_REQUEST } from "./otlp-protobuf-schema.ts";
+import { Selection } from "./scan/selection.ts";
+import { Utf8Text } from "./utf8-text.ts";
 
 const VARINT = 0;
 export const FIXED64 = 1;
@@ -21,6 +23,8 @@ const WIRE_TYPES = {
 
 /** The limit of the reference implementations. */
 const MOST_NESTING = 100;
+/** A shorter string costs less to decode than to wrap. */
+const SHORTEST_LAZY = 128;
 
 /** `pbf` trusts its input, so every length and wire type is checked here. */
 class RequestReader {
@@ -32,7 +36,7 @@ class RequestReader {
     this.#pbf = new PbfReader(body);
   }
 
-  message(fields: Message, end: number, depth: number): JsonObject {
+  message(fields: Message, selection: Selection, end: number, depth: number): JsonObject {
     if (depth > MOST_NESTING) throw new Error("values are nested too deeply");
     const pbf = this.#pbf;
     const members: Record<string, unknown> = {};
@@ -40,7 +44,8 @@ class RequestReader {
       const tag = pbf.readVarint();
       if (tag < 8 || tag > 0xffffffff) throw new Error("a field has no valid number");
       const field = fields[tag >>> 3];
-      if (!field) {
+      const wanted = field && selection.member(field.name).selection;
+      if (!wanted) {
         pbf.skip(tag);
         continue;
       }
@@ -48,7 +53,7 @@ class RequestReader {
       if ((tag & 7) !== (typeof type === "string" ? WIRE_TYPES[type] : DELIMITED)) {
         throw new Error(`${name} has the wrong wire type`);
       }
-      const value = this.#value(type, end, depth);
+      const value = this.#value(type, wanted, end, depth);
       const list = field.repeated && members[name];
       if (Array.isArray(list)) list.push(value);
       else members[name] = field.repeated ? [value] : value;
@@ -57,12 +62,13 @@ class RequestReader {
     return members;
   }
 
-  #value(type: Field["type"], end: number, depth: number): unknown {
+  #value(type: Field["type"], selection: Selection, end: number, depth: number): unknown {
     const pbf = this.#pbf;
-    if (typeof type !== "string") return this.message(type, this.#endOfField(end), depth + 1);
+    if (typeof type !== "string")
+      return this.message(type, selection, this.#endOfField(end), depth + 1);
     switch (type) {
       case "string":
-        return this.#text("utf8", end);
+        return this.#text("utf8", end, selection.lazy);
       case "id":
         return this.#text("hex", end);
       case "bytes":
@@ -91,10 +97,13 @@ class RequestReader {
     return fieldEnd;
   }
 
-  #text(encoding: BufferEncoding, end: number): string {
+  #text(encoding: BufferEncoding, end: number, lazy = false): string | Utf8Text {
     const textEnd = this.#endOfField(end);
     const start = this.#pbf.pos;
     this.#pbf.pos = textEnd;
+    if (lazy && textEnd - start > SHORTEST_LAZY) {
+      return new Utf8Text(this.#bytes.subarray(start, textEnd));
+    }
     return this.#bytes.toString(encoding, start, textEnd);
   }
 
@@ -110,22 +119,22 @@ class RequestReader {
   }
 }
 
-function decode(body: Uint8Array, request: Message): JsonObject {
+function decode(body: Uint8Array, request: Message, selection = Selection.EVERYTHING): JsonObject {
   try {
-    return new RequestReader(body).message(request, body.length, 0);
+    return new RequestReader(body).message(request, selection, body.length, 0);
   } catch (cause) {
     throw new Error(`not an OTLP request in protobuf: ${(cause as Error).message}`, { cause });
   }
 }
 
 /** The body of a request to `/v1/traces`, in the shape of OTLP's JSON encoding. Throws on a bad one. */
-export const decodeTracesRequest = (body: Uint8Array): JsonObject => ({
+export const decodeTracesRequest = (body: Uint8Array, selection?: Selection): JsonObject => ({
   resourceSpans: [],
-  ...decode(body, TRACES_REQUEST),
+  ...decode(body, TRACES_REQUEST, selection),
 });
 
 /** The body of a request to `/v1/logs`, likewise. */
-export const decodeLogsRequest = (body: Uint8Array): JsonObject => ({
+export const decodeLogsRequest = (body: Uint8Array, selection?: Selection): JsonObject => ({
   resourceLogs: [],
-  ...decode(body, LOGS_REQUEST),
+  ...decode(body, LOGS_REQUEST, selection),
 });

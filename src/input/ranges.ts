@@ -8,6 +8,8 @@ import { ScanError } from "./scan/walker.ts";
 /** No JSON value holds this, so it is sure to lie between two records. */
 const SEAM = /\}\r?\n(?=\{)/g;
 
+const SHARES_OF_THE_REST = 4;
+
 /** Which records a range may begin with, and the parts of a record that tell. */
 export interface Openers {
   selection: Selection;
@@ -39,21 +41,30 @@ function seamIn(file: string, start: number, end: number, openers?: Openers): nu
   return undefined;
 }
 
-/** Where to cut a file of plain JSON records into parts of about one size. The first place is 0. */
-export function startsOfRanges(
-  file: string,
-  size: number,
-  rangeSize: number,
-  openers?: Openers,
-): number[] {
-  const starts = [0];
-  for (let near = rangeSize, stride = rangeSize; near < size; near += stride) {
-    const start = seamIn(file, near, near + rangeSize / 2, openers);
-    if (start !== undefined) starts.push(start);
-    // A file with no such place is not searched through.
-    stride = start === undefined ? 2 * stride : rangeSize;
+/**
+ * About where to cut a file, from 0 on. The last parts shrink, so that no thread is left with much to
+ * read when the others have finished.
+ */
+export function placesToCut(size: number, rangeSize: number): number[] {
+  const places: number[] = [];
+  for (let at = 0; at < size; ) {
+    places.push(at);
+    at += Math.ceil(Math.min(rangeSize, Math.max(size - at, rangeSize) / SHARES_OF_THE_REST));
   }
-  return starts;
+  return places;
+}
+
+/** The starts of records of plain JSON, each soon after one of some places. The first is 0. */
+export function seamsNear(places: readonly number[], file: string, openers?: Openers) {
+  const seams = [{ start: 0 }];
+  for (let index = 1, stride = 1; index + 1 < places.length; index += stride) {
+    const [near = 0, next = 0] = places.slice(index, index + 2);
+    const start = seamIn(file, near, Math.ceil((near + next) / 2), openers);
+    if (start !== undefined) seams.push({ start });
+    // A file with no such place is not searched through.
+    stride = start === undefined ? 2 * stride : 1;
+  }
+  return seams;
 }
 
 export function countNewlines(file: string, start: number, end: number): number {

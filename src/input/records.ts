@@ -4,7 +4,7 @@ import { DecoderStage } from "./stream/decoder-stage.ts";
 import { JsonStage } from "./stream/json-stage.ts";
 import { NO_LOG, Sniffer, type Stage } from "./stream/stage.ts";
 
-const HEAD_FOR_DECODERS = 2 ** 16;
+export const HEAD_FOR_DECODERS = 2 ** 16;
 const GZIP = /^1f8b/;
 /** A frame, or a skippable one. */
 const ZSTD = /^(?:28b52ffd|5.2a4d18)/;

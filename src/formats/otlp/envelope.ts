@@ -1,11 +1,12 @@
 import { otlpProtobuf } from "../../input/otlp-protobuf-file.ts";
 import type { Envelope } from "../format.ts";
-import { isRequest, REQUEST_FIELDS, unwrapRequest } from "./requests.ts";
-import { DUMP_FIELDS, isDump, unwrapDump } from "./sdk-dumps.ts";
+import { isRequest, REQUEST_BULK, REQUEST_FIELDS, unwrapRequest } from "./requests.ts";
+import { DUMP_BULK, DUMP_FIELDS, isDump, unwrapDump } from "./sdk-dumps.ts";
 
 /** OpenTelemetry spans and log records, unwrapped into the plain records of `records.ts`. */
 export const otlp: Envelope = {
   fields: [...REQUEST_FIELDS, ...DUMP_FIELDS],
+  bulk: [...REQUEST_BULK, ...DUMP_BULK],
   decoder: otlpProtobuf,
   recognises: (container) => isRequest(container) || isDump(container),
   unwrap(container, take) {

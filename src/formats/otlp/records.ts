@@ -2,7 +2,8 @@ import type { JsonObject } from "../../input/json.ts";
 
 // What the OTLP envelope hands to a format, whichever way the telemetry was saved. Ids are
 // lower-case hex, times are fractional milliseconds since 1970, and attributes are plain JSON
-// values under flat keys. `--without` may remove any member, so readers check what they take.
+// values under flat keys. A long string in the attributes of a span, an event or a log record may
+// come as a `Text`. `--without` may remove any member, so readers check what they take.
 
 type SpanEvent = {
   name?: string;

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../input/json.ts";
+import { under } from "../declare.ts";
 import { count, name, object, objects } from "../values.ts";
 import type { LogRecord, OtlpRecord, SpanRecord } from "./records.ts";
 import {
@@ -11,15 +12,6 @@ import {
 } from "./wire-values.ts";
 
 export type Take = (record: OtlpRecord, source: object) => void;
-
-/** Tempo says `batches` for `resourceSpans`, and its second API puts them under `trace`. */
-export const REQUEST_FIELDS = [
-  "resourceSpans",
-  "resourceLogs",
-  "resourceMetrics",
-  "batches",
-  "trace.resourceSpans",
-];
 
 function spanRecord(span: JsonObject, resource: JsonObject, scope?: string): SpanRecord {
   const status = object(span.status);
@@ -74,7 +66,25 @@ const LOGS = {
   record: logRecord,
 };
 
-function unwrapSignal(resources: unknown, signal: typeof SPANS | typeof LOGS, take: Take): void {
+type Signal = typeof SPANS | typeof LOGS;
+
+/** Tempo says `batches` for `resourceSpans`, and its second API puts them under `trace`. */
+const SPAN_BATCHES = ["resourceSpans", "batches", "trace.resourceSpans"];
+
+/** Of metrics it takes next to nothing, as it only needs to see that they are there. */
+export const REQUEST_FIELDS = [...SPAN_BATCHES, "resourceLogs", "resourceMetrics[].schemaUrl"];
+
+const attributeValues = (batches: string, { scopes, libraries, items }: Signal) =>
+  under(batches, [scopes, libraries]).flatMap((scoped) =>
+    under(`${scoped}.${items}`, ["attributes[].value", "events[].attributes[].value"]),
+  );
+
+export const REQUEST_BULK = [
+  ...SPAN_BATCHES.flatMap((batches) => attributeValues(batches, SPANS)),
+  ...attributeValues("resourceLogs", LOGS),
+];
+
+function unwrapSignal(resources: unknown, signal: Signal, take: Take): void {
   for (const batch of objects(resources)) {
     const resource = plainAttributes(object(batch.resource).attributes);
     for (const scoped of objects(batch[signal.scopes] ?? batch[signal.libraries])) {

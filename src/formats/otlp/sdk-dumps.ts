@@ -10,9 +10,11 @@ import { hexId, milliseconds, severityNumber, statusCode } from "./wire-values.t
 
 export const DUMP_FIELDS =
   words(`spans name context trace_id span_id parent parent_id parent_span_id start_time
-    end_time status attributes dropped_attributes events span_events resource scope
+    end_time status dropped_attributes events span_events resource scope
     instrumentation_scope timestamp observed_timestamp severity_number severity_text
     event_name body`);
+
+export const DUMP_BULK = ["attributes", "spans[].attributes"];
 
 /** Hex with or without `0x`, or an integer. */
 const idOf = (id: unknown) => hexId(name(id)?.replace(/^0x/, ""));

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../input/json.ts";
+import { Text } from "../../input/text.ts";
 import { array, number, object } from "../values.ts";
 import { STATUS_ERROR, STATUS_OK, STATUS_UNSET } from "./records.ts";
 
@@ -24,7 +25,9 @@ function keyValues(list: unknown, depth: number): JsonObject {
   const members: Record<string, unknown> = Object.create(null);
   for (const pair of array(list)) {
     const { key, value } = object(pair);
-    if (typeof key === "string") members[key] = anyValue(value, depth) ?? null;
+    if (typeof key === "string" || key instanceof Text) {
+      members[String(key)] = anyValue(value, depth) ?? null;
+    }
   }
   return members;
 }

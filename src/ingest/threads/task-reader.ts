@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { chunksOf, fileChunks } from "../../input/chunks.ts";
 import { countNewlines } from "../../input/ranges.ts";
+import { DecoderStage } from "../../input/stream/decoder-stage.ts";
 import { JsonStage } from "../../input/stream/json-stage.ts";
 import { Feed } from "../feed.ts";
 import type { Log } from "../log.ts";
@@ -48,18 +49,24 @@ export class TaskReader {
 
   async #readRange(path: string, range: Range, task: number): Promise<void> {
     const { start, end } = range;
-    const isLast = end === Infinity;
-    const lines = isLast ? 0 : countNewlines(path, start, end);
-    const firstLine = start === 0 ? 1 : await this.#lineAfter(task - 1);
-    this.#board.postNextLine(task, firstLine + lines);
-
     const format = this.#log.options.formats.find(({ id }) => id === range.format);
-    const stage = new JsonStage(new Feed(this.#log, path, format), path, firstLine);
+    const feed = new Feed(this.#log, path, format);
+    const decoder = range.line && (format?.envelope ?? format)?.decoder;
+    const stage = decoder
+      ? new DecoderStage(decoder, feed, path, range.line)
+      : new JsonStage(feed, path, await this.#firstLineOf(path, range, task));
     for (const chunk of fileChunks(path, start, end)) {
-      stage.write(chunk);
+      await stage.write(chunk);
       await this.#advance(chunk.length);
     }
-    stage.stop({ final: true, seam: !isLast });
+    await stage.stop({ final: true, seam: end !== Infinity });
+  }
+
+  async #firstLineOf(path: string, { start, end }: Range, task: number): Promise<number> {
+    const lines = end === Infinity ? 0 : countNewlines(path, start, end);
+    const firstLine = start === 0 ? 1 : await this.#lineAfter(task - 1);
+    this.#board.postNextLine(task, firstLine + lines);
+    return firstLine;
   }
 
   /** The range before was claimed earlier, so its thread is already counting its lines. */

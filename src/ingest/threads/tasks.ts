@@ -1,11 +1,13 @@
 import type { Format } from "../../formats/format.ts";
 import { fileChunks } from "../../input/chunks.ts";
+import type { Decoder } from "../../input/decoder.ts";
 import type { FoundFile } from "../../input/files.ts";
-import { startsOfRanges } from "../../input/ranges.ts";
-import { RecordReader } from "../../input/records.ts";
+import { placesToCut, seamsNear } from "../../input/ranges.ts";
+import { HEAD_FOR_DECODERS, RecordReader } from "../../input/records.ts";
 import { OPEN_OBJECT } from "../../input/scan/bytes.ts";
 import { Feed, selectionOf } from "../feed.ts";
 import { Log, type LogOptions } from "../log.ts";
+import { decodersOf } from "../open-reader.ts";
 
 const RANGE_SIZE = 32 * 2 ** 20;
 
@@ -16,6 +18,8 @@ export interface Range {
   end: number;
   /** The id of the format that the file's first records are in. */
   format: string;
+  /** Given where the format's decoder made the cut, and so must read the range. */
+  line?: number;
 }
 
 /** What one thread reads in one go. */
@@ -23,14 +27,11 @@ export interface Task extends FoundFile {
   range?: Range;
 }
 
-/** The file's format, if it is plain JSON. `log` gets its first records. */
-async function formatOf(path: string, log: Log): Promise<Format | undefined> {
+/** The file's format. `log` gets its first records. */
+async function formatOf(path: string, log: Log, decoder?: Decoder): Promise<Format | undefined> {
   const feed = new Feed(log, path);
-  const reader = new RecordReader(path, feed);
-  let first: number | undefined;
+  const reader = new RecordReader(path, feed, decoder ? [decoder] : []);
   for (const chunk of fileChunks(path, 0, RANGE_SIZE)) {
-    first ??= chunk[0];
-    if (first !== OPEN_OBJECT) return undefined;
     await reader.write(chunk);
     if (feed.format || reader.givenUp) break;
   }
@@ -38,19 +39,32 @@ async function formatOf(path: string, log: Log): Promise<Format | undefined> {
   return feed.format;
 }
 
+/** How a file is written: in plain JSON, which takes no decoder, or for one that can cut it. */
+function syntaxOf(path: string, formats: readonly Format[]): { decoder?: Decoder } | undefined {
+  for (const head of fileChunks(path, 0, HEAD_FOR_DECODERS)) {
+    const decoder = decodersOf(formats).find((candidate) => candidate.claims(head, path));
+    if (decoder ? decoder.cutsNear : head[0] === OPEN_OBJECT) return { decoder };
+  }
+  return undefined;
+}
+
 async function tasksOf(file: FoundFile, options: LogOptions, rangeSize: number): Promise<Task[]> {
   const { path, size = 0 } = file;
   const head = new Log(options);
-  const format = await formatOf(path, head);
+  const syntax = syntaxOf(path, options.formats);
+  const format = syntax && (await formatOf(path, head, syntax.decoder));
   if (!format) return [file];
   const { envelope, startsAfresh: opens } = format;
   // For an envelope, `format` is only the first that uses it. Its records tell which ones read it.
   const readers = head.stores.size > 0 ? [...head.stores.keys()] : [format];
   const openers = opens && !envelope ? { opens, selection: selectionOf(format) } : undefined;
   if (!openers && !readers.every(({ stateless }) => stateless)) return [file];
-  return startsOfRanges(path, size, rangeSize, openers).map((start, index, starts) => {
-    const end = starts[index + 1] ?? Infinity;
-    return { path, size: Math.min(end, size) - start, range: { start, end, format: format.id } };
+  const places = placesToCut(size, rangeSize);
+  const cuts = syntax.decoder?.cutsNear?.(places, path) ?? seamsNear(places, path, openers);
+  return cuts.map((cut, index) => {
+    const end = cuts[index + 1]?.start ?? Infinity;
+    const range = { ...cut, end, format: format.id };
+    return { path, size: Math.min(end, size) - cut.start, range };
   });
 }
 

@@ -1,8 +1,8 @@
-import { type JsonObject, parseJson } from "../../../input/json.ts";
+import { innerJson } from "../../../input/inner-json.ts";
+import type { JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
 import { EMPTY } from "../../../model/cell.ts";
 import { type Outcome, SAME_RESULT } from "../../../model/facts.ts";
-import { stringOf } from "../../content.ts";
 import type { ReadOptions } from "../../format.ts";
 import { describeCall, excerpt } from "../../tools.ts";
 import { name, object, objects } from "../../values.ts";
@@ -14,7 +14,7 @@ import type { Detail, RequestBody } from "./signals.ts";
 const HEAD = 40;
 
 /** A body that was cut at the exporter's limit, or saved to a file instead, has no members. */
-const parsed = (value: unknown): JsonObject => object(parseJson(stringOf(value) ?? ""));
+const parsed = (body: unknown): JsonObject => object(innerJson(textOf(body) ?? textOf("")));
 
 export const describeTool = (tool: string | undefined, args: unknown, options: ReadOptions) =>
   describeCall(tool, args, TOOLS.get(tool ?? ""), options);

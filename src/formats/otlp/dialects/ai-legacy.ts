@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../input/json.ts";
+import { textOf } from "../../../input/text.ts";
 import { array, name, object } from "../../values.ts";
 import { type Content, contentOf } from "../read/content.ts";
 import { type Dialect, type Exchange, first, type Keys, listed } from "./dialect.ts";
@@ -42,7 +43,7 @@ function callersExchange(attributes: JsonObject): Exchange {
   const passed = contentOf(attributes[PROMPT]);
   if (!passed || passed.hole) return { request: passed };
   const { system, prompt, messages = prompt } = object(passed.value);
-  const list = typeof messages === "string" ? [{ role: "user", content: messages }] : messages;
+  const list = textOf(messages) ? [{ role: "user", content: messages }] : messages;
   return { request: listed(array(list)), system: contentOf(system) };
 }
 

@@ -68,4 +68,4 @@ export function first(attributes: JsonObject, keys: readonly string[]): unknown 
 }
 
 export const listed = (messages: readonly unknown[]): Content | undefined =>
-  messages.length > 0 ? { value: messages, size: 0 } : undefined;
+  messages.length > 0 ? { value: messages } : undefined;

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../../input/json.ts";
+import { textOf } from "../../../input/text.ts";
 import { object } from "../../values.ts";
 import { contentOf } from "../read/content.ts";
 
@@ -24,7 +25,7 @@ interface EventMessage {
 export function messageOfEvent(event: unknown, body: unknown): EventMessage | undefined {
   const role = ROLES.get(event);
   if (!role && event !== "gen_ai.choice") return undefined;
-  const parsed = typeof body === "string" ? contentOf(body)?.value : body;
+  const parsed = textOf(body) ? contentOf(body)?.value : body;
   const members = isObject(parsed) ? parsed : { content: parsed };
   if (role) return { side: "input", message: { ...members, role } };
   const said = isObject(members.message) ? members.message : { content: members.message };

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../../input/json.ts";
+import { textOf } from "../../../input/text.ts";
 import { array, count, name, object, objects } from "../../values.ts";
 import { CAPPED, contentOf } from "../read/content.ts";
 import type { SpanRecord } from "../records.ts";
@@ -8,6 +9,7 @@ import { type Inside, listed } from "./dialect.ts";
 // it serialises into `input.value`, `output.value` and `metadata`.
 
 const DEFAULT_AGENT_NAMES = new Set<unknown>(["LangGraph", "AgentExecutor"]);
+const TOOL_NODE_INPUT = '{"lg_tool_call"';
 
 const parsed = (raw: unknown): JsonObject => object(contentOf(raw)?.value);
 
@@ -20,9 +22,8 @@ export const isLangChain = ({ scope, attributes }: SpanRecord): boolean =>
 /** Its `AGENT` kind only says that a run's name holds the word, as a graph's nodes often do. */
 export function isWholeAgent(span: SpanRecord): boolean {
   if (DEFAULT_AGENT_NAMES.has(span.name)) return true;
-  const { metadata } = span.attributes;
-  const mentioned = typeof metadata === "string" && metadata.includes(`"${span.name}"`);
-  return mentioned && metadataOf(span).lc_agent_name === span.name;
+  const mentioned = textOf(span.attributes.metadata)?.includes(`"${span.name}"`) ?? false;
+  return mentioned && name(metadataOf(span).lc_agent_name) === span.name;
 }
 
 /** A graph that is given messages returns them with its responses, whose usage makes a total. */
@@ -70,15 +71,16 @@ export function insideToolSpan({ attributes }: SpanRecord): Inside {
   const { content } = message;
   return {
     callId: message.tool_call_id,
-    result: { value: content, size: contentOf(content)?.size ?? 0 },
+    result: { value: content, written: contentOf(content)?.written },
     failed: message.status === "error",
   };
 }
 
 /** A graph numbers its steps, and the node that runs a tool names the call even if that fails. */
 export function insideChainSpan({ attributes }: SpanRecord): Inside {
-  const input = name(attributes["input.value"]);
-  const call = input?.startsWith('{"lg_tool_call"') ? parsed(input).lg_tool_call : undefined;
+  const input = attributes["input.value"];
+  const runsTool = textOf(input)?.head(TOOL_NODE_INPUT.length) === TOOL_NODE_INPUT;
+  const call = runsTool ? parsed(input).lg_tool_call : undefined;
   const [, step] = /"langgraph_step": ?(\d+)/.exec(name(attributes.metadata) ?? "") ?? [];
   return { callId: object(call).id, sequence: count(step) };
 }

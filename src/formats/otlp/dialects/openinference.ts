@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../input/json.ts";
+import { textOf } from "../../../input/text.ts";
 import { words } from "../../declare.ts";
 import { name, object } from "../../values.ts";
 import type { SpanRole } from "../notes.ts";
@@ -73,9 +74,9 @@ function messagesOf(attributes: JsonObject, side: "input" | "output"): Content |
 
 /** The length of a value that is declared to be JSON and breaks off. */
 function cutLength(attributes: JsonObject, side: "input" | "output"): number | undefined {
-  const value = attributes[`${side}.value`];
-  if (attributes[`${side}.mime_type`] !== "application/json" || typeof value !== "string") return;
-  return /^[[{]/.test(value) && !/[\]}]\s*$/.test(value.slice(-8)) ? value.length : undefined;
+  const text = textOf(attributes[`${side}.value`]);
+  if (attributes[`${side}.mime_type`] !== "application/json" || !text) return undefined;
+  return /[[{]/.test(text.head(1)) && !/[\]}]\s*$/.test(text.tail(8)) ? text.size : undefined;
 }
 
 function inside(span: SpanRecord, role: SpanRole): Inside {

@@ -1,5 +1,6 @@
 import { fingerprint } from "../../../input/fingerprint.ts";
-import { parseJson } from "../../../input/json.ts";
+import { innerJson } from "../../../input/inner-json.ts";
+import { Text, textOf } from "../../../input/text.ts";
 import type { Hole } from "../../../model/cell.ts";
 import { EMPTY } from "../../../model/cell.ts";
 import type { Outcome, ToolCallFacts } from "../../../model/facts.ts";
@@ -28,6 +29,7 @@ export const isRedacted = (value: unknown): boolean =>
 /** About the length of a value as text. */
 export function sizeOf(value: unknown, depth = 0): number {
   if (typeof value === "string") return value.length;
+  if (value instanceof Text) return value.size;
   if (value === undefined || value === null || depth > MOST_NESTING) return 0;
   if (typeof value !== "object") return String(value).length;
   let size = 2;
@@ -54,7 +56,8 @@ function breaksOff(text: string): boolean {
 /** An attribute that holds content, as a structured value, as JSON in a string or as plain text. */
 export interface Content {
   value: unknown;
-  size: number;
+  /** What its size is taken from, which few callers need. */
+  written?: unknown;
   /** `CAPPED` for JSON that breaks off, which is the only mark that a length limit leaves. */
   hole?: Hole;
   /** It is text, and so may have been cut unseen. */
@@ -63,13 +66,16 @@ export interface Content {
 
 export function contentOf(raw: unknown): Content | undefined {
   if (raw === undefined || raw === null) return undefined;
-  if (typeof raw !== "string") return { value: raw, size: sizeOf(raw) };
-  const size = raw.length;
-  if (size === 0 || isRedacted(raw)) return { value: raw, size, hole: size ? REDACTED : EMPTY };
-  const parsed = '{["'.includes(raw.charAt(0)) ? parseJson(raw) : undefined;
-  if (typeof parsed === "string") return { value: parsed, size: parsed.length };
-  if (parsed !== undefined) return { value: parsed, size };
-  return breaksOff(raw) ? { value: raw, size, hole: CAPPED } : { value: raw, size, plain: true };
+  const content: Content = { value: raw, written: raw, hole: undefined, plain: false };
+  const text = textOf(raw);
+  if (!text) return content;
+  if (raw === "" || isRedacted(raw)) return { ...content, hole: raw ? REDACTED : EMPTY };
+  if ('{["'.includes(text.head(1))) {
+    const value = innerJson(text);
+    if (value !== undefined) return { ...content, value, written: textOf(value) ? value : raw };
+    if (breaksOff(text.toString())) return { ...content, hole: CAPPED };
+  }
+  return { ...content, plain: true };
 }
 
 /** What a call's tool and arguments say. `why` explains arguments that are left out. */
@@ -93,8 +99,9 @@ export const cutResult = (kept: number, size: number): Hole => ({ ...CAPPED, kep
 
 export function resultOf(content: Content | undefined, options: ReadOptions): Outcome {
   if (!content) return {};
-  const { value, size, hole } = content;
+  const { value, written, hole } = content;
   if (hole && hole !== CAPPED) return { result: hole };
+  const size = sizeOf(written);
   const print = fingerprint(value);
   return {
     result: hole ? cutResult(print, size) : (filterMark(value) ?? print),

@@ -1,10 +1,11 @@
 import type { JsonObject } from "../../../input/json.ts";
+import { textOf } from "../../../input/text.ts";
 import type { Hole } from "../../../model/cell.ts";
 import type { ReadOptions } from "../../format.ts";
 import { objects } from "../../values.ts";
 import type { Exchange } from "../dialects/dialect.ts";
 import type { Input, Message, Reply } from "../notes.ts";
-import { CAPPED, type Content } from "./content.ts";
+import { CAPPED, type Content, sizeOf } from "./content.ts";
 import { inputOf, readHistory, readMessage, replyOf } from "./messages.ts";
 
 /** What a span shows of lost content: attributes that it dropped, or a length that values stop at. */
@@ -17,7 +18,7 @@ export interface Limits {
 function rawMessages(content: Content | undefined, role: string): JsonObject[] {
   if (!content || content.hole) return [];
   const { value } = content;
-  if (typeof value === "string") return [{ role, content: value }];
+  if (textOf(value)) return [{ role, content: value }];
   return objects(Array.isArray(value) ? value : [value]);
 }
 
@@ -32,7 +33,7 @@ export function readInput(
   if (!request) return limits.dropped && inputOf([], limits.dropped);
   const messages = readHistory(rawMessages(request, "user"), options);
   const input = inputOf(messages, request.hole ?? cutAmong(messages, limits));
-  if (system && !system.hole) input.systemSize += system.size;
+  if (system && !system.hole) input.systemSize += sizeOf(system.written);
   if (input.kept === true) input.kept = limits.dropped ?? system?.hole ?? true;
   return input;
 }

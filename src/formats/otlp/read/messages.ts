@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../input/json.ts";
+import { textOf } from "../../../input/text.ts";
 import type { Hole } from "../../../model/cell.ts";
 import { EMPTY } from "../../../model/cell.ts";
 import type { ReadOptions } from "../../format.ts";
@@ -49,7 +50,7 @@ export function readMessage(raw: JsonObject, options: ReadOptions, inFull = true
   };
   const addText = (text: unknown) => {
     measure(text);
-    if (raw.role === "user" && typeof text === "string") message.text ??= excerpt(text, options);
+    if (raw.role === "user" && textOf(text)) message.text ??= excerpt(text, options);
   };
 
   const body = raw.parts ?? raw.content;

@@ -9,7 +9,7 @@ import { genai } from "../dialects/genai.ts";
 import { openInference } from "../dialects/openinference.ts";
 import type { SpanNote, SpanRole } from "../notes.ts";
 import type { SpanRecord } from "../records.ts";
-import { CAPPED, type Content, callOf, contentOf, DROPPED, resultOf } from "./content.ts";
+import { CAPPED, type Content, callOf, contentOf, DROPPED, resultOf, sizeOf } from "./content.ts";
 import { type Limits, readInput, readResponse, replyIn } from "./exchange.ts";
 import { finishOf } from "./messages.ts";
 import { type Status, statusOf } from "./status.ts";
@@ -34,7 +34,7 @@ const fact = ({ inside, span, dialect }: Reading, key: keyof Keys): unknown =>
   inside[key] ?? first(span.attributes, dialect.keys[key]);
 
 const cutLength = (content: Content | undefined) =>
-  content?.hole === CAPPED ? content.size : undefined;
+  content?.hole === CAPPED ? sizeOf(content.written) : undefined;
 
 function usageOf(reading: Reading): Usage {
   const cost = number(fact(reading, "cost"));
@@ -60,8 +60,8 @@ function readTool(note: SpanNote, reading: Reading): void {
   note.cutAt ??= cutLength(args);
   note.tool = {
     call,
-    plainArguments: args?.plain ? args.size : undefined,
-    plainResult: output?.plain ? output.size : undefined,
+    plainArguments: args?.plain ? sizeOf(args.written) : undefined,
+    plainResult: output?.plain ? sizeOf(output.written) : undefined,
   };
 }
 
