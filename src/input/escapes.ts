@@ -1,4 +1,4 @@
-import { BACKSLASH, backslashesIn, type Window } from "./scan/bytes.ts";
+import { BACKSLASH, type Window } from "./scan/bytes.ts";
 
 // Between UTF-8 and the inside of a JSON string, bytes to bytes, which takes half as long as going
 // by way of a string.
@@ -47,6 +47,9 @@ export function escaped(utf8: Uint8Array): DataView {
   return new DataView(into.buffer, into.byteOffset, length);
 }
 
+/** Sets the top bit of the first of four bytes that is a backslash, and maybe of later ones. */
+const markBackslash = (word: number) => ((word ^ 0x5c5c5c5c) - 0x01010101) & ~word & 0x80808080;
+
 /** The UTF-8 that the bytes between two quotes stand for. Nothing if they hold a `\u` or a bad escape. */
 export function unescaped({ words: from }: Window, start: number, end: number): Buffer | undefined {
   const utf8 = Buffer.allocUnsafe(end - start);
@@ -58,7 +61,7 @@ export function unescaped({ words: from }: Window, start: number, end: number): 
     while (at + 4 < end) {
       const word = from.getInt32(at, true);
       into.setInt32(length, word, true);
-      const backslashes = backslashesIn(word);
+      const backslashes = markBackslash(word);
       if (backslashes !== 0) {
         const plain = (31 - Math.clz32(backslashes & -backslashes)) >> 3;
         at = (at + plain) | 0;
