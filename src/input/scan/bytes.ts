@@ -23,6 +23,14 @@ export const isPlain = (code: number): boolean =>
 /** As in `\u00e9`. No UTF-16 unit takes more bytes. */
 export const LONGEST_ESCAPE = 6;
 
+export const TOP_BITS = 0x80808080 | 0;
+
+/** The top bit of each of four bytes that is a backslash. */
+export function backslashesIn(word: number): number {
+  const differs = word ^ 0x5c5c5c5c;
+  return ~(((differs & 0x7f7f7f7f) + 0x7f7f7f7f) | differs) & TOP_BITS;
+}
+
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 

@@ -1,4 +1,4 @@
-import type { Window } from "./bytes.ts";
+import { backslashesIn, TOP_BITS, type Window } from "./bytes.ts";
 
 const LONGEST_SHARED = 96;
 const SLOT_BITS = 10;
@@ -28,13 +28,9 @@ function unescaped(bytes: Buffer, start: number, end: number): string | undefine
   }
 }
 
-const TOP_BITS = 0x80808080 | 0;
-
 /** Whether four bytes hold an escape, a control character or more than ASCII. */
-function needsDecoding(word: number): boolean {
-  const backslashesZeroed = word ^ 0x5c5c5c5c;
-  return ((word | (word - 0x20202020) | (backslashesZeroed - 0x01010101)) & TOP_BITS) !== 0;
-}
+const needsDecoding = (word: number) =>
+  ((word | (word - 0x20202020)) & TOP_BITS) !== 0 || backslashesIn(word) !== 0;
 
 function remember({ bytes, words }: Window, start: number, end: number, slot: number) {
   let index = slot * WORDS_A_SLOT;
