@@ -40,12 +40,3 @@ export function paragraph(text: string, indent: number, { width }: Terminal): st
   const lines = (text.length <= room ? text : wrapAnsi(text, room, { hard: true })).split("\n");
   return lines.map((line) => " ".repeat(indent) + line).join("\n");
 }
-
-const NAME_WIDTH = 26;
-
-/** A name, with its text in a column beside it. */
-export function labelled(name: string, text: string, terminal: Terminal): string {
-  const body = paragraph(text, NAME_WIDTH, terminal);
-  const label = `  ${name} `;
-  return label.length > NAME_WIDTH ? `  ${name}\n${body}` : label + body.slice(label.length);
-}

@@ -2,9 +2,10 @@ import { VERDICTS } from "../../catalog/verdict.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
 import { addTo } from "../../model/group-by.ts";
 import type { Side } from "../../plan/sides.ts";
-import { MARKS, markOf, paintFor, paragraph, printable, type Terminal } from "../terminal.ts";
+import { MARKS, markOf, printable, type Terminal } from "../terminal.ts";
 import { describeLog, evidenceIn, VERDICT_NAMES } from "../words/audit.ts";
 import { alignQuestions, comparisonHeadline } from "../words/comparison.ts";
+import { Page } from "./page.ts";
 
 const LABEL_WIDTH = 26;
 const CELL_WIDTH = 5;
@@ -35,49 +36,44 @@ function lacksIn(results: ReturnType<typeof alignQuestions>[number]["results"]):
     .join("; ");
 }
 
+/** A painted cell is longer than it looks, so its width is given. */
+const cell = (text: string, width = text.length) => " ".repeat(CELL_WIDTH - width) + text;
+
+const row = (label: string, cells: readonly string[]) =>
+  printable(label).padEnd(LABEL_WIDTH) + cells.join("");
+
 /** Columns are lettered, so that ten sides fit 80 columns. */
 export function renderTextComparison(sides: readonly Side[], terminal: Terminal): string {
-  const paint = paintFor(terminal);
-  const pad = (cell: string, length = cell.length) => " ".repeat(CELL_WIDTH - length) + cell;
-  const row = (label: string, cells: readonly string[]) =>
-    printable(label).padEnd(LABEL_WIDTH) + cells.join("");
-  const letters = sides.map((_, index) => pad(letterOf(index)));
-  const heading = (title: string) => ["", paint.bold(row(title, letters))];
-  const aside = (text: string, indent: number) =>
-    paint.dim(paragraph(printable(text), indent, terminal));
-  const figures = (label: string, figureOf: (side: Side) => number | null) =>
-    row(
-      label,
-      sides.map((side) => pad(String(figureOf(side) ?? "–"))),
-    );
-  const questions = (title: string, differing: boolean) => {
-    const rows = alignQuestions(sides).filter(({ differs }) => differs === differing);
-    const lines = rows.flatMap(({ id, results }) => [
-      row(
-        id,
-        results.map((result) => pad(result ? markOf(result.verdict, paint) : "–", 1)),
-      ),
-      ...(differing ? [aside(lacksIn(results), 4)] : []),
-    ]);
-    return rows.length > 0 ? [...heading(title), ...lines] : [];
+  const page = new Page(terminal);
+  const { paint } = page;
+  const letters = sides.map((_, index) => cell(letterOf(index)));
+  const heading = (title: string) => page.heading(row(title, letters));
+  const figures = (label: string, figureOf: (side: Side) => number | null) => {
+    const cells = sides.map((side) => cell(String(figureOf(side) ?? "–")));
+    page.line(row(label, cells));
   };
-  return [
-    comparisonHeadline(sides),
-    ...sides.flatMap((side, index) => [
-      paragraph(`${paint.bold(letterOf(index))}  ${printable(side.name)}`, 0, terminal),
-      aside(describeSide(side), 3),
-    ]),
-    ...heading("VERDICTS"),
-    ...VERDICTS.map((verdict) =>
-      figures(
-        `${MARKS[verdict]} ${VERDICT_NAMES[verdict]}`,
-        ({ audit }) => audit.verdicts[verdict],
-      ),
-    ),
-    ...heading("DIMENSIONS"),
-    ...DIMENSION_IDS.map((id) => figures(id, ({ audit }) => audit.dimensions[id].score)),
-    ...questions("WHERE THEY DIFFER", true),
-    ...questions("WHERE THEY AGREE", false),
-    "",
-  ].join("\n");
+  const questions = (title: string, differing: boolean) => {
+    const chosen = alignQuestions(sides).filter(({ differs }) => differs === differing);
+    if (chosen.length > 0) heading(title);
+    for (const { id, results } of chosen) {
+      const marks = results.map((result) => cell(result ? markOf(result.verdict, paint) : "–", 1));
+      page.line(row(id, marks));
+      if (differing) page.aside(lacksIn(results), 4);
+    }
+  };
+
+  page.line(comparisonHeadline(sides));
+  for (const [index, side] of sides.entries()) {
+    page.painted(`${paint.bold(letterOf(index))}  ${printable(side.name)}`);
+    page.aside(describeSide(side), 3);
+  }
+  heading("Verdicts");
+  for (const verdict of VERDICTS) {
+    figures(`${MARKS[verdict]} ${VERDICT_NAMES[verdict]}`, ({ audit }) => audit.verdicts[verdict]);
+  }
+  heading("Dimensions");
+  for (const id of DIMENSION_IDS) figures(id, ({ audit }) => audit.dimensions[id].score);
+  questions("Where they differ", true);
+  questions("Where they agree", false);
+  return page.toString();
 }

@@ -1,6 +1,8 @@
 import { EVIDENCE, type EvidenceId, RECORDABLE } from "../../model/evidence.ts";
+import { groupBy } from "../../model/group-by.ts";
 import type { Scheme, Support } from "../../model/scheme.ts";
-import { labelled, paintFor, paragraph, type Terminal } from "../terminal.ts";
+import type { Terminal } from "../terminal.ts";
+import { Page } from "./page.ts";
 
 type Ability = "records" | "never" | "not-applicable";
 
@@ -14,28 +16,28 @@ export const ABILITY_MARKS = { records: "✓", never: "✗", "not-applicable": "
 
 /** All schemes against all evidence. Columns are lettered, so that the table fits a terminal. */
 export function renderFormats(schemes: readonly Scheme[], terminal: Terminal): string {
-  const { bold, green, yellow, dim } = paintFor(terminal);
+  const page = new Page(terminal);
+  const { bold, green, yellow, dim } = page.paint;
   const tints = { records: green, never: yellow, "not-applicable": dim };
   const letters = schemes.map((_, index) => String.fromCharCode(97 + index));
-  const line = (label: string, cells: string[]) => `${label.padEnd(22)}${cells.join(" ")}`;
-  const rows = RECORDABLE.flatMap((id, index) => {
-    const { dimension } = EVIDENCE[id];
-    const before = RECORDABLE[index - 1];
-    const heading =
-      before && EVIDENCE[before].dimension === dimension ? [] : [bold(line(dimension, letters))];
-    const marks = schemes
-      .map((scheme) => abilityOf(scheme, id))
-      .map((ability) => tints[ability](ABILITY_MARKS[ability]));
-    return [...heading, line(`  ${id}`, marks)];
-  });
-  return [
-    ...schemes.map(({ id, title }, index) => labelled(`${letters[index]} ${id}`, title, terminal)),
-    "",
-    ...rows,
-    "",
-    "✓ has a place for it   ✗ never records it   · has no such thing",
-    "`answerable formats <id>` gives the fields, settings and blind spots of one.\n",
-  ].join("\n");
+  const row = (label: string, cells: string[]) => `${label.padEnd(22)}${cells.join(" ")}`;
+  for (const [index, { id, title }] of schemes.entries()) {
+    page.labelled(`${letters[index]} ${id}`, title);
+  }
+  page.line();
+  for (const [dimension, ids] of groupBy(RECORDABLE, (id) => EVIDENCE[id].dimension)) {
+    page.line(bold(row(dimension, letters)));
+    for (const id of ids) {
+      const marks = schemes
+        .map((scheme) => abilityOf(scheme, id))
+        .map((ability) => tints[ability](ABILITY_MARKS[ability]));
+      page.line(row(`  ${id}`, marks));
+    }
+  }
+  page.line();
+  page.line("✓ has a place for it   ✗ never records it   · has no such thing");
+  page.line("`answerable formats <id>` gives the fields, settings and blind spots of one.");
+  return page.toString();
 }
 
 function whereIs(support: Support): string {
@@ -44,21 +46,14 @@ function whereIs(support: Support): string {
 }
 
 export function renderScheme(scheme: Scheme, terminal: Terminal): string {
-  const { bold } = paintFor(terminal);
-  const rows = RECORDABLE.map((id) => {
+  const page = new Page(terminal);
+  page.line(`${page.paint.bold(scheme.id)}: ${scheme.title}`);
+  for (const id of RECORDABLE) {
     const support = scheme.evidence[id] ?? { never: true };
     const fix = "fix" in support && support.fix ? `\n${support.fix}` : "";
-    return labelled(
-      `${ABILITY_MARKS[abilityOf(scheme, id)]} ${id}`,
-      whereIs(support) + fix,
-      terminal,
-    );
-  });
-  const spots = scheme.blindSpots.map((spot) => `  - ${paragraph(spot, 4, terminal).trimStart()}`);
-  const lines = [
-    `${bold(scheme.id)}: ${scheme.title}`,
-    ...rows,
-    ...(spots.length > 0 ? ["", bold("Blind spots"), ...spots] : []),
-  ];
-  return `${lines.join("\n")}\n`;
+    page.labelled(`${ABILITY_MARKS[abilityOf(scheme, id)]} ${id}`, whereIs(support) + fix);
+  }
+  if (scheme.blindSpots.length > 0) page.subheading("Blind spots");
+  for (const spot of scheme.blindSpots) page.item(spot, "  -");
+  return page.toString();
 }

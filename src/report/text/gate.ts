@@ -1,28 +1,32 @@
 import type { Finding, GateResult } from "../../gate/finding.ts";
-import { paintFor, paragraph, printable, type Terminal } from "../terminal.ts";
+import { printable, type Terminal } from "../terminal.ts";
 import { findingLines, gateHeadline } from "../words/gate.ts";
+import { Page } from "./page.ts";
+
+const MARKS = { failure: "✗", waived: "!", note: "·" };
+const TINTS = { failure: "red", waived: "yellow", note: "dim" } as const;
 
 function noteLines({ message, rule, questions, fix }: Finding): string[] {
   if (rule === "accident") return [message, `Unknown here: ${questions.join(", ")}.`];
   return fix === undefined ? [message] : [message, fix];
 }
 
+function writeFinding(page: Page, finding: Finding): void {
+  const { paint } = page;
+  const { level, at } = finding;
+  const [head = "", ...rest] = level === "note" ? noteLines(finding) : findingLines(finding);
+  page.item(head, MARKS[level], paint[TINTS[level]]);
+  if (at && level !== "note") page.line(`    ${paint.dim(printable(`${at.file}:${at.line}`))}`);
+  for (const line of rest) page.write(line, 4);
+}
+
 export function gateText(result: GateResult, terminal: Terminal): string {
-  const paint = paintFor(terminal);
-  const marks = { failure: paint.red("✗"), waived: paint.yellow("!"), note: paint.dim("·") };
-  const block = (finding: Finding) => {
-    const { level, at } = finding;
-    const [head = "", ...rest] = level === "note" ? noteLines(finding) : findingLines(finding);
-    const place =
-      at && level !== "note" ? [`    ${paint.dim(printable(`${at.file}:${at.line}`))}`] : [];
-    return [
-      marks[level] + paragraph(printable(head), 2, terminal).slice(1),
-      ...place,
-      ...rest.map((line) => paragraph(printable(line), 4, terminal)),
-    ].join("\n");
-  };
-  const notes = result.findings.filter(({ level }) => level === "note");
-  const others = result.findings.filter(({ level }) => level !== "note");
-  const headline = paint[result.passed ? "green" : "red"](`${printable(gateHeadline(result))}.`);
-  return `${[...others.map(block), notes.map(block).join("\n"), headline].filter(Boolean).join("\n\n")}\n`;
+  const page = new Page(terminal);
+  for (const [index, finding] of result.findings.entries()) {
+    writeFinding(page, finding);
+    // Notes come last, and stand together.
+    if (finding.level !== "note" || index === result.findings.length - 1) page.line();
+  }
+  page.line(page.paint[result.passed ? "green" : "red"](`${printable(gateHeadline(result))}.`));
+  return page.toString();
 }

@@ -1,5 +1,7 @@
 import { type Paint, paintFor, paragraph, printable, type Terminal } from "../terminal.ts";
 
+const NAME_WIDTH = 26;
+
 /** Gathers the lines of a report for a terminal. */
 export class Page {
   readonly paint: Paint;
@@ -17,8 +19,15 @@ export class Page {
   }
 
   /** Like `line`, but wrapped. */
-  painted(text: string): void {
-    this.line(paragraph(text, 0, this.#terminal));
+  painted(text: string, indent = 0): void {
+    this.line(paragraph(text, indent, this.#terminal));
+  }
+
+  /** Like `painted`, in a column beside a name. */
+  labelled(name: string, text: string): void {
+    const body = paragraph(text, NAME_WIDTH, this.#terminal);
+    const label = `  ${name} `;
+    this.line(label.length > NAME_WIDTH ? `  ${name}\n${body}` : label + body.slice(label.length));
   }
 
   write(text: string, indent = 0): void {
@@ -29,17 +38,23 @@ export class Page {
     this.#dim(this.#wrap(text, indent));
   }
 
-  item(text: string): void {
-    this.line(this.#dashed(text, 0));
+  /** Text that hangs from a mark. */
+  item(text: string, mark = "-", tint = (plain: string) => plain): void {
+    this.line(tint(mark) + this.#after(mark, text));
   }
 
   asideItem(text: string, indent: number): void {
-    this.#dim(this.#dashed(text, indent));
+    const mark = `${" ".repeat(indent)}-`;
+    this.#dim(mark + this.#after(mark, text));
   }
 
   heading(text: string): void {
-    this.line();
-    this.line(this.paint.bold(printable(text.toUpperCase())));
+    this.subheading(text.toUpperCase());
+  }
+
+  subheading(text: string): void {
+    if (this.#lines.length > 0) this.line();
+    this.line(this.paint.bold(printable(text)));
   }
 
   toString(): string {
@@ -50,8 +65,8 @@ export class Page {
     return paragraph(printable(text), indent, this.#terminal);
   }
 
-  #dashed(text: string, indent: number): string {
-    return `${" ".repeat(indent)}-${this.#wrap(text, indent + 2).slice(indent + 1)}`;
+  #after({ length }: string, text: string): string {
+    return this.#wrap(text, length + 1).slice(length);
   }
 
   #dim(lines: string): void {

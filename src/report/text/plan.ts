@@ -3,58 +3,49 @@ import { DIMENSION_IDS } from "../../model/evidence.ts";
 import type { Improvement, Step } from "../../plan/log-plan.ts";
 import type { Plan, PlannedEvidence } from "../../plan/plan.ts";
 import type { Volume } from "../../plan/volume.ts";
-import { paintFor, paragraph, printable, type Terminal } from "../terminal.ts";
+import type { Terminal } from "../terminal.ts";
 import { describeLog, share } from "../words/audit.ts";
+import { Page } from "./page.ts";
 
 const MOST_QUESTIONS = 6;
 const MOST_STEPS = 10;
 const MOST_WAYS = 3;
-
-function writerFor(terminal: Terminal) {
-  const paint = paintFor(terminal);
-  const wrap = (text: string, indent = 0) => paragraph(printable(text), indent, terminal);
-  return {
-    wrap,
-    aside: (text: string, indent: number) => paint.dim(wrap(text, indent)),
-    /** Text that hangs from a mark. */
-    item: (mark: string, text: string) => `${mark} ${wrap(text, mark.length + 1).trimStart()}`,
-    section: (title: string, lines: readonly string[]) =>
-      lines.length > 0 ? ["", paint.bold(title.toUpperCase()), ...lines] : [],
-  };
-}
 
 const some = (ids: readonly string[]) =>
   ids.length > MOST_QUESTIONS
     ? `${ids.slice(0, MOST_QUESTIONS - 1).join(", ")} and ${ids.length - MOST_QUESTIONS + 1} more`
     : ids.join(", ");
 
+function writeChecklist(page: Page, title: string, evidence: readonly PlannedEvidence[]): void {
+  if (evidence.length > 0) page.heading(title);
+  for (const { id, holds, questions, fields } of evidence) {
+    const besides = id === "edit-markers" ? ", and a list of what each tool does" : "";
+    page.item(`${id}: ${holds}`, "[ ]");
+    page.aside(`for ${some(questions)}`, 4);
+    page.aside(`as ${fields.join(", ")}${besides}`, 4);
+  }
+}
+
 /** A plan as a checklist. */
 export function renderPlan(
   { questions, unanswerable, evidence, optional }: Plan,
   terminal: Terminal,
 ): string {
-  const { wrap, aside, item, section } = writerFor(terminal);
-  const entry = ({ id, holds, questions: needing, fields }: PlannedEvidence) => [
-    item("[ ]", `${id}: ${holds}`),
-    aside(`for ${some(needing)}`, 4),
-    aside(
-      `as ${fields.join(", ")}${id === "edit-markers" ? ", and a list of what each tool does" : ""}`,
-      4,
-    ),
-  ];
-  const lines = [
-    wrap(
-      `To answer ${plural(questions.length, "question")}, record ${plural(evidence.length, "piece")} of evidence.`,
-    ),
-    ...DIMENSION_IDS.flatMap((id) =>
-      section(id, evidence.filter(({ dimension }) => dimension === id).flatMap(entry)),
-    ),
-    ...section("Optional, and used where recorded", optional.flatMap(entry)),
-    ...section("Beyond any scheme", unanswerable.length > 0 ? [wrap(unanswerable.join(", "))] : []),
-    "",
-    wrap("With --format schema, this is a JSON Schema to start from."),
-  ];
-  return `${lines.join("\n")}\n`;
+  const page = new Page(terminal);
+  const pieces = plural(evidence.length, "piece");
+  page.write(`To answer ${plural(questions.length, "question")}, record ${pieces} of evidence.`);
+  for (const id of DIMENSION_IDS) {
+    const own = evidence.filter(({ dimension }) => dimension === id);
+    writeChecklist(page, id, own);
+  }
+  writeChecklist(page, "Optional, and used where recorded", optional);
+  if (unanswerable.length > 0) {
+    page.heading("Beyond any scheme");
+    page.write(unanswerable.join(", "));
+  }
+  page.line();
+  page.write("With --format schema, this is a JSON Schema to start from.");
+  return page.toString();
 }
 
 /** Leaves out a step that earns nothing beyond the better ones that it includes. */
@@ -65,14 +56,28 @@ const addsToEarlier = (step: Step, index: number, steps: readonly Step[]) => {
   return step.verdicts > Math.max(0, ...parts.map(({ verdicts }) => verdicts));
 };
 
-function describeVolume({ bytes, unneeded, largest }: Volume): string[] {
-  const most = largest.map(({ path, bytes: own }) => `${path} ${share(own, bytes)}`);
+function writeSteps(page: Page, title: string, steps: readonly Step[], runs: number): void {
+  if (steps.length > 0) page.heading(title);
+  for (const { evidence, earns, verdicts, how, fields } of steps.slice(0, MOST_STEPS)) {
+    const where = fields.length > 0 ? ` (${some(fields)})` : "";
+    page.item(evidence.join(" + ") + where, `+${earns.length}`.padEnd(3));
+    page.write(`earns ${some(earns)}${verdicts < earns.length * runs ? ", for some runs" : ""}`, 4);
+    for (const way of how.slice(0, Math.max(MOST_WAYS, evidence.length))) page.aside(way, 4);
+  }
+  const more = steps.length - MOST_STEPS;
+  if (more > 0) page.aside(`and ${more} more, which --format json lists`, 0);
+}
+
+function writeVolume(page: Page, { bytes, unneeded, largest }: Volume): void {
   const size = `${formatNumber(bytes)} bytes of records`;
-  if (unneeded === 0) return [`The chosen questions may need all of the log's ${size}.`];
-  return [
-    `At least ${share(unneeded, bytes)} of the log's ${size} serve none of the chosen questions.`,
-    `Most of that: ${most.join(", ")}`,
-  ];
+  page.heading("Volume");
+  if (unneeded === 0) page.write(`The chosen questions may need all of the log's ${size}.`);
+  else {
+    const most = largest.map(({ path, bytes: own }) => `${path} ${share(own, bytes)}`);
+    const part = share(unneeded, bytes);
+    page.write(`At least ${part} of the log's ${size} serve none of the chosen questions.`);
+    page.write(`Most of that: ${most.join(", ")}`);
+  }
 }
 
 /** What to add to a scheme, the best first, and what it could do without. */
@@ -80,40 +85,21 @@ export function renderImprovement(
   { log, verdicts, fixes, unearned, volume }: Improvement,
   terminal: Terminal,
 ): string {
-  const { wrap, aside, item, section } = writerFor(terminal);
-  const entry = ({ evidence, earns, verdicts: gained, how, fields }: Step) => [
-    item(
-      `+${earns.length}`.padEnd(3),
-      `${evidence.join(" + ")}${fields.length > 0 ? ` (${some(fields)})` : ""}`,
-    ),
-    wrap(`earns ${some(earns)}${gained < earns.length * log.runs ? ", for some runs" : ""}`, 4),
-    ...how.slice(0, Math.max(MOST_WAYS, evidence.length)).map((way) => aside(way, 4)),
-  ];
-  const steps = fixes.filter(addsToEarlier);
-  const listed = (title: string, chosen: readonly Step[]) => {
-    const more = chosen.length - MOST_STEPS;
-    const rest = more > 0 ? [aside(`and ${more} more, which --format json lists`, 0)] : [];
-    return section(title, [...chosen.slice(0, MOST_STEPS).flatMap(entry), ...rest]);
-  };
+  const page = new Page(terminal);
   const total = Object.values(verdicts).reduce((a, b) => a + b);
-  const lines = [
-    wrap(describeLog({ log })),
-    wrap(
-      `Of ${plural(total, "question")}, ${verdicts.unknown || "none"} ${verdicts.unknown > 1 ? "are" : "is"} unknown.`,
-    ),
-    ...listed(
-      "What each would earn alone",
-      steps.filter(({ evidence }) => evidence.length === 1),
-    ),
-    ...listed(
-      "What they would earn together",
-      steps.filter(({ evidence }) => evidence.length > 1),
-    ),
-    ...section(
-      "No new field would be enough",
-      unearned.length > 0 ? [wrap(`${unearned.join(", ")}; \`answerable audit\` says why.`)] : [],
-    ),
-    ...section("Volume", volume ? describeVolume(volume).map((line) => wrap(line)) : []),
-  ];
-  return `${lines.join("\n")}\n`;
+  const unknown = `${verdicts.unknown || "none"} ${verdicts.unknown > 1 ? "are" : "is"} unknown`;
+  page.write(describeLog({ log }));
+  page.write(`Of ${plural(total, "question")}, ${unknown}.`);
+
+  const steps = fixes.filter(addsToEarlier);
+  const alone = steps.filter(({ evidence }) => evidence.length === 1);
+  const together = steps.filter(({ evidence }) => evidence.length > 1);
+  writeSteps(page, "What each would earn alone", alone, log.runs);
+  writeSteps(page, "What they would earn together", together, log.runs);
+  if (unearned.length > 0) {
+    page.heading("No new field would be enough");
+    page.write(`${unearned.join(", ")}; \`answerable audit\` says why.`);
+  }
+  if (volume) writeVolume(page, volume);
+  return page.toString();
 }

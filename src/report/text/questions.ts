@@ -6,68 +6,63 @@ import {
   type EvidenceId,
   evidenceOfDimension,
 } from "../../model/evidence.ts";
-import { labelled, paintFor, paragraph, type Terminal } from "../terminal.ts";
+import { groupBy } from "../../model/group-by.ts";
+import type { Terminal } from "../terminal.ts";
+import { Page } from "./page.ts";
 
 export function renderCatalog(questions: readonly Question[], terminal: Terminal): string {
-  const { bold } = paintFor(terminal);
-  const sorted = questions.toSorted(byPosition);
-  const lines = [...new Set(sorted.map(groupOf))].flatMap((group) => [
-    bold(group),
-    ...sorted
-      .filter((question) => groupOf(question) === group)
-      .map(({ id, ask, groups }) =>
-        labelled(id, isCore({ groups }) ? `${ask} (core)` : ask, terminal),
-      ),
-    "",
-  ]);
-  return `${[...lines, "`answerable questions <id>` explains one."].join("\n")}\n`;
+  const page = new Page(terminal);
+  for (const [group, members] of groupBy(questions.toSorted(byPosition), groupOf)) {
+    page.subheading(group);
+    for (const { id, ask, groups } of members) {
+      page.labelled(id, isCore({ groups }) ? `${ask} (core)` : ask);
+    }
+  }
+  page.line();
+  page.line("`answerable questions <id>` explains one.");
+  return page.toString();
 }
 
-const evidenceRows = (ids: readonly EvidenceId[], terminal: Terminal) =>
-  ids.map((id) => labelled(id, EVIDENCE[id].holds, terminal));
+function writeEvidence(page: Page, ids: readonly EvidenceId[]): void {
+  for (const id of ids) page.labelled(id, EVIDENCE[id].holds);
+}
 
 export function renderEvidence(terminal: Terminal): string {
-  const { bold } = paintFor(terminal);
-  const blocks = Object.entries(DIMENSIONS).map(([dimension, asks]) => {
-    const ids = evidenceOfDimension(dimension);
-    return [`${bold(dimension)}: ${asks}`, ...evidenceRows(ids, terminal)].join("\n");
-  });
-  return `${blocks.join("\n\n")}\n`;
+  const page = new Page(terminal);
+  for (const [index, [dimension, asks]] of Object.entries(DIMENSIONS).entries()) {
+    if (index > 0) page.line();
+    page.line(`${page.paint.bold(dimension)}: ${asks}`);
+    writeEvidence(page, evidenceOfDimension(dimension));
+  }
+  return page.toString();
 }
 
 export function renderQuestion(question: Question, terminal: Terminal): string {
-  const { bold } = paintFor(terminal);
   const { id, ask, means, needs, absence, interpret, params, figures } = question;
-  const section = (title: string, lines: readonly string[]) =>
-    lines.length > 0 ? ["", bold(title), ...lines] : [];
-  const prose = (text: string | undefined) => (text ? [paragraph(text, 2, terminal)] : []);
-  const lines = [
-    paragraph(`${bold(id)}: ${ask}`, 0, terminal),
-    ...prose(means),
-    ...section("Needs", evidenceRows(needs.all, terminal)),
-    ...needs.anyOf.flatMap((set, index) =>
-      section(index === 0 ? "And either" : "Or", evidenceRows(set, terminal)),
-    ),
-    ...section(
-      "And, where it would change the answer",
-      evidenceRows(needs.whereRecorded, terminal),
-    ),
-    ...section("Without it", prose(absence)),
-    ...section("A person must weigh", prose(interpret)),
-    ...section(
-      "Figures",
-      Object.entries(figures).map(([name, query]) =>
-        labelled(
-          name,
-          `${aggregateOf(query)} over ${query.from}${query.optional ? "; null where unknown" : ""}`,
-          terminal,
-        ),
-      ),
-    ),
-    ...section(
-      "Limits",
-      Object.entries(params).map(([name, value]) => `  --set ${id}.${name}=${value}`),
-    ),
-  ];
-  return `${lines.join("\n")}\n`;
+  const page = new Page(terminal);
+  const evidence = (title: string, ids: readonly EvidenceId[]) => {
+    if (ids.length > 0) page.subheading(title);
+    writeEvidence(page, ids);
+  };
+  const prose = (title: string, text: string | undefined) => {
+    if (!text) return;
+    page.subheading(title);
+    page.painted(text, 2);
+  };
+
+  page.painted(`${page.paint.bold(id)}: ${ask}`);
+  if (means) page.painted(means, 2);
+  evidence("Needs", needs.all);
+  for (const [index, set] of needs.anyOf.entries()) evidence(index ? "Or" : "And either", set);
+  evidence("And, where it would change the answer", needs.whereRecorded);
+  prose("Without it", absence);
+  prose("A person must weigh", interpret);
+  if (Object.keys(figures).length > 0) page.subheading("Figures");
+  for (const [name, query] of Object.entries(figures)) {
+    const optional = query.optional ? "; null where unknown" : "";
+    page.labelled(name, `${aggregateOf(query)} over ${query.from}${optional}`);
+  }
+  if (Object.keys(params).length > 0) page.subheading("Limits");
+  for (const [name, value] of Object.entries(params)) page.line(`  --set ${id}.${name}=${value}`);
+  return page.toString();
 }
