@@ -2,7 +2,7 @@ import { fstatSync, writeFileSync } from "node:fs";
 import type { Audit } from "../audit/audit-schema.ts";
 import type { Auditor } from "../audit/auditor.ts";
 import { fileError } from "../input/read-text.ts";
-import { type ReportFormat, render } from "../report/render.ts";
+import { auditAndRender, type ReportFormat, render } from "../report/render.ts";
 import { PLAIN, printable, type Terminal, terminalOf } from "../report/terminal.ts";
 
 /** Colour and width for a result that goes to stdout, unless it goes to the file `output`. */
@@ -36,17 +36,27 @@ export function warn(message: string): void {
   process.stderr.write(`answerable: ${printable(message)}\n`);
 }
 
-/** An audit with its warnings. Given the auditor that made it, a page draws the runs too. */
+interface ReportFlags {
+  format: ReportFormat;
+  output?: string;
+}
+
+function deliverWithWarnings({ warnings }: Audit, text: string, output?: string): Promise<void> {
+  for (const warning of warnings) warn(warning);
+  return deliver(text, output);
+}
+
+/** An audit that is made already. Given its auditor, a page draws the runs too. */
 export async function deliverReport(
   { audit, auditor }: { audit: Audit; auditor?: Auditor },
-  { format, output }: { format: ReportFormat; output?: string },
+  { format, output }: ReportFlags,
 ): Promise<void> {
-  for (const warning of audit.warnings) warn(warning);
-  await deliver(await render(audit, format, { terminal: terminalFor(output), auditor }), output);
+  const text = await render(audit, format, { terminal: terminalFor(output), auditor });
+  await deliverWithWarnings(audit, text, output);
 }
 
 /** The audit of all that an auditor has read. */
-export const deliverAudit = (
-  auditor: Auditor,
-  flags: { format: ReportFormat; output?: string },
-): Promise<void> => deliverReport({ audit: auditor.audit(), auditor }, flags);
+export async function deliverAudit(auditor: Auditor, { format, output }: ReportFlags) {
+  const { audit, text } = await auditAndRender(auditor, format, terminalFor(output));
+  await deliverWithWarnings(audit, text, output);
+}

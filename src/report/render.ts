@@ -28,3 +28,14 @@ export function render(
   const renderer: Renderer = RENDERERS[format];
   return renderer(audit, terminal, auditor);
 }
+
+/** The audit of all that an auditor has read, with its report. */
+export async function auditAndRender(
+  auditor: Auditor,
+  format: ReportFormat,
+  terminal: Terminal,
+): Promise<{ audit: Audit; text: string }> {
+  if (format === "html") return (await import("./html/report.ts")).auditAsHtml(auditor);
+  const audit = auditor.audit();
+  return { audit, text: await render(audit, format, { terminal }) };
+}

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { buildSync } from "esbuild";
 import { inPackage } from "../../package-root.ts";
 
@@ -16,3 +17,8 @@ function bundle(entry: string): string {
 
 export const SCRIPT: string = bundle("script/main.ts");
 export const STYLE: string = bundle("styles/page.css");
+
+const hashOf = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+
+/** The page may run its own script and style, and load nothing. */
+export const POLICY: string = `default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLE)}; base-uri 'none'; form-action 'none'`;

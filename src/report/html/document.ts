@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
 import { VERSION } from "../../model/version.ts";
-import { SCRIPT, STYLE } from "./assets.baked.ts";
+import { POLICY, SCRIPT, STYLE } from "./assets.baked.ts";
 import { type Content, html, Markup } from "./markup.ts";
 import type { Section } from "./parts.ts";
 import type { WhatIfLog } from "./what-if.ts";
@@ -13,12 +12,6 @@ interface Page {
   sections: readonly Section[];
   logs: readonly WhatIfLog[];
 }
-
-const hashOf = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
-
-/** The page may run its own script and style, and load nothing. */
-const policy = () =>
-  `default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLE)}; base-uri 'none'; form-action 'none'`;
 
 const asData = (value: unknown) => new Markup(JSON.stringify(value).replaceAll("<", "\\u003c"));
 
@@ -36,7 +29,7 @@ export function renderDocument({ title, summary, sections, logs }: Page): string
     <html lang="en">
     <head>
       <meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="${policy()}">
+      <meta http-equiv="Content-Security-Policy" content="${POLICY}">
       <meta name="viewport" content="width=device-width, initial-scale=1">
       <title>${title}</title>
       <style>${new Markup(STYLE)}</style>

@@ -1,5 +1,5 @@
-import type { QuestionResult } from "../../audit/audit-schema.ts";
 import { groupOf } from "../../catalog/catalog.ts";
+import type { Question } from "../../catalog/question.ts";
 import type { Standing } from "../../catalog/verdict.ts";
 import { BEYOND_ANY_CAPTURE, type EvidenceId } from "../../model/evidence.ts";
 import { commonestFirst } from "../../model/group-by.ts";
@@ -33,7 +33,7 @@ export class Fleet {
   readonly lacking: LackingRun[] = [];
   readonly #groups: string[];
 
-  constructor(questions: readonly QuestionResult[]) {
+  constructor(questions: readonly Pick<Question, "groups">[]) {
     this.#groups = questions.map(groupOf);
   }
 

@@ -1,4 +1,5 @@
-import { printable } from "../terminal.ts";
+import { remembered } from "../../model/remembered.ts";
+import { excerpt } from "../words/excerpt.ts";
 
 /** HTML that is safe to write out. Only `html` makes it from text, so a log's text stays text. */
 export class Markup {
@@ -17,15 +18,18 @@ function sourceOf(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (content === false || content === null || content === undefined) return "";
   if (typeof content === "object") return content.map(sourceOf).join("");
-  const text = String(content);
-  const clipped = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
-  return printable(clipped).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  if (typeof content === "number") return String(content);
+  return excerpt(content, LONGEST_TEXT).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
+const unindented = new WeakMap<TemplateStringsArray, string[]>();
+
+const unindent = (parts: TemplateStringsArray) => parts.map((part) => part.replace(/\n\s*/g, "\n"));
+
 /** A template whose values are escaped, unless they are markup themselves. */
-export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
-  const compact = (part: string) => part.replace(/\n\s*/g, "\n");
-  return new Markup(parts.map((part, at) => compact(part) + sourceOf(values[at])).join(""));
+export function html(template: TemplateStringsArray, ...values: Content[]): Markup {
+  const parts = remembered(unindented, template, unindent);
+  return new Markup(parts.reduce((source, part, at) => source + part + sourceOf(values[at]), ""));
 }
 
 export const joined = (items: readonly Content[], separator: Content = ", "): Content =>

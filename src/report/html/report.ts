@@ -10,12 +10,9 @@ import { matrixSection } from "./sections/matrix.ts";
 import { questionsSection } from "./sections/questions.ts";
 import { runsSection } from "./sections/runs.ts";
 import { summary } from "./sections/summary.ts";
-import { surveyRuns } from "./survey.ts";
+import { type Survey, Surveyor, surveyRuns } from "./survey.ts";
 
-/** An audit as one page. With the auditor that made it, the page draws its runs too. */
-export function renderHtml(audit: Audit, auditor?: Auditor): string {
-  const survey = surveyRuns(audit, auditor);
-
+function pageOf(audit: Audit, survey: Survey, auditor?: Auditor): string {
   return renderDocument({
     title: headline(audit),
     summary: summary(audit),
@@ -29,4 +26,15 @@ export function renderHtml(audit: Audit, auditor?: Auditor): string {
     ],
     logs: [survey.whatIf],
   });
+}
+
+/** An audit as one page. With the auditor that made it, the page draws its runs too. */
+export const renderHtml = (audit: Audit, auditor?: Auditor): string =>
+  pageOf(audit, surveyRuns(audit, auditor), auditor);
+
+/** Audits a log and makes its page, in one pass over the runs. */
+export function auditAsHtml(auditor: Auditor): { audit: Audit; text: string } {
+  const surveyor = new Surveyor(auditor.questions);
+  const audit = auditor.audit((judged) => surveyor.add(judged));
+  return { audit, text: pageOf(audit, surveyor.survey(audit), auditor) };
 }

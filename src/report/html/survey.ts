@@ -1,7 +1,7 @@
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import type { Auditor } from "../../audit/auditor.ts";
 import type { JudgedRun } from "../../audit/judge-runs.ts";
-import type { Standing } from "../../catalog/verdict.ts";
+import type { Question } from "../../catalog/question.ts";
 import { evidenceIn } from "../words/audit.ts";
 import { Fleet } from "./fleet.ts";
 import type { WhatIfLog, WhatIfQuestion } from "./what-if.ts";
@@ -35,31 +35,47 @@ function assumedStandings(
 
 const size = ({ tables: { rows } }: JudgedRun) => rows.toolCalls.length + rows.modelCalls.length;
 
-export function surveyRuns(audit: Audit, auditor?: Auditor): Survey {
-  const fleet = new Fleet(audit.questions);
-  const distinct = new Map(
-    auditor?.questions.map(({ id }) => [id, new Map<string, Standing & { runs: number }>()]),
-  );
-  const room = audit.log.runs > MOST_DRAWN ? 1 : MOST_DRAWN;
-  let drawn: JudgedRun[] = [];
-  for (const judged of auditor?.runs() ?? []) {
-    const standings = judged.standings();
-    for (const [index, seen] of [...distinct.values()].entries()) {
-      const standing = standings[index];
-      const key = JSON.stringify(standing);
-      if (standing) seen.set(key, { ...standing, runs: (seen.get(key)?.runs ?? 0) + 1 });
-    }
-    fleet.add(judged.run, standings);
-    drawn = [...drawn, judged].sort((a, b) => size(b) - size(a)).slice(0, room);
+/** Takes what the page needs from each run as it is judged. */
+export class Surveyor {
+  readonly #fleet: Fleet;
+  /** For each question, its distinct standings. */
+  readonly #distinct: Map<string, Standings[number]>[];
+  #runs = 0;
+  #drawn: JudgedRun[] = [];
+
+  constructor(questions: readonly Pick<Question, "groups">[]) {
+    this.#fleet = new Fleet(questions);
+    this.#distinct = questions.map(() => new Map());
   }
 
-  const exact = drawn.length > 0;
-  const questions = audit.questions.map((result) => {
-    const { id, ask, needs, interpret } = result;
-    const seen = exact ? distinct.get(id) : undefined;
-    const standings = seen ? [...seen.values()] : assumedStandings(result, audit);
-    return { id, ask, needs, interpret, standings };
-  });
-  const evidence = audit.evidence.map(({ gaps: _, fields: __, ...scored }) => scored);
-  return { whatIf: { questions, evidence }, exact, drawn, fleet };
+  add(judged: JudgedRun): void {
+    const standings = judged.standings();
+    for (const [index, standing] of standings.entries()) {
+      const [seen, key] = [this.#distinct[index], JSON.stringify(standing)];
+      seen?.set(key, { ...standing, runs: (seen.get(key)?.runs ?? 0) + 1 });
+    }
+    this.#fleet.add(judged.run, standings);
+    const room = ++this.#runs > MOST_DRAWN ? 1 : MOST_DRAWN;
+    this.#drawn = [...this.#drawn, judged].sort((a, b) => size(b) - size(a)).slice(0, room);
+  }
+
+  /** `audit` is of the runs that were added, if any were. */
+  survey(audit: Audit): Survey {
+    const exact = this.#runs > 0;
+    const questions = audit.questions.map((result, index) => {
+      const { id, ask, needs, interpret } = result;
+      const seen = exact ? this.#distinct[index] : undefined;
+      const standings = seen ? [...seen.values()] : assumedStandings(result, audit);
+      return { id, ask, needs, interpret, standings };
+    });
+    const evidence = audit.evidence.map(({ gaps: _, fields: __, ...scored }) => scored);
+    return { whatIf: { questions, evidence }, exact, drawn: this.#drawn, fleet: this.#fleet };
+  }
+}
+
+/** For an audit that is made already. Its auditor, if it is at hand, judges the runs again. */
+export function surveyRuns(audit: Audit, auditor?: Auditor): Survey {
+  const surveyor = new Surveyor(audit.questions);
+  for (const judged of auditor?.runs() ?? []) surveyor.add(judged);
+  return surveyor.survey(audit);
 }

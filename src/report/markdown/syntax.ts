@@ -1,20 +1,17 @@
 import { formatNumber } from "../../catalog/says.ts";
-import { printable } from "../terminal.ts";
+import { excerpt } from "../words/excerpt.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for whatever a workflow adds. */
 export const COMMENT_BYTES = 60_000;
 
 const LONGEST_TEXT = 500;
 
-const clip = (text: string, longest: number) =>
-  text.length > longest ? `${text.slice(0, longest).replace(/\p{Cs}$/u, "")}…` : text;
-
 /**
  * Makes any text plain, in a paragraph or a table's cell. GitHub finds mentions, references,
  * addresses and emoji after it has undone backslashes, so an invisible joiner breaks those.
  */
 export const escapeMarkdown = (text: string, longest = LONGEST_TEXT): string =>
-  clip(printable(text), longest)
+  excerpt(text, longest)
     .trim()
     .replace(/[\\`*_[\]<>|~&$#]|^[-+=]|(?<=^\d+)[.)](?= )/g, "\\$&")
     .replace(/@|#(?=\d)|\bGH(?=-\d)|\bwww(?=\.)|:(?=\/\/|(?:\\_|[\w+-])+:)/gi, "$&&#8288;");
