@@ -20,7 +20,7 @@ export async function chooseFormats(from: string | undefined): Promise<readonly 
   if (named.length > 0) return named;
   if (/[./\\]/.test(from) || existsSync(from)) {
     const [{ readMapping }, { formatOf }] = await Promise.all([
-      import("./mapping.ts"),
+      import("./file/parse.ts"),
       import("./format.ts"),
     ]);
     return [formatOf(readMapping(from))];

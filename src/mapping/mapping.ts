@@ -1,18 +1,10 @@
-import { basename } from "node:path";
-import { parseYaml, type YamlFile, type YamlPath } from "../config/yaml-file.ts";
-import { readText } from "../input/read-text.ts";
-import {
-  EVENT_KINDS,
-  type EventKind,
-  type FieldName,
-  type FieldSpec,
-  type MappingFile,
-  mappingSchema,
-  type WrittenFields,
-  type WrittenRule,
-} from "./mapping-schema.ts";
-import { type Path, parsePath } from "./paths.ts";
-import { isScalar, type Scalar } from "./patterns.ts";
+import type { YamlPath } from "../config/yaml-file.ts";
+import type { MappingFile } from "./file/schema.ts";
+import type { EventKind, FieldName, FieldSpec } from "./language.ts";
+import type { Path } from "./paths.ts";
+import type { Scalar } from "./patterns.ts";
+
+export { parseMapping, readMapping } from "./file/parse.ts";
 
 export interface Field extends Omit<FieldSpec, "path"> {
   /** Tried in turn. A constant has none. */
@@ -40,103 +32,28 @@ export interface Rule {
   at: YamlPath;
 }
 
-/** A mapping file, checked and with its short forms written out. */
-export interface Mapping
-  extends Omit<MappingFile, "each" | "type" | "common" | "events">,
-    Pick<YamlFile<unknown>, "locate"> {
+export interface Location {
+  line: number;
+  column: number;
+}
+
+/** A mapping file, checked and with its short forms written out. Plain data, so it crosses threads. */
+export interface Mapping extends Omit<MappingFile, "each" | "type" | "common" | "events"> {
   file: string;
   title: string;
   each: Path | undefined;
   type: Path | undefined;
   common: Fields;
   rules: readonly Rule[];
+  /** Where each part stands in the file, by its name. */
+  locations: ReadonlyMap<string, Location>;
 }
 
-type Source = YamlFile<MappingFile>;
+/** The name of a rule, a condition, a field or any other part of a mapping. */
+export const nameOf = ({ at }: { at: YamlPath }): string => at.join(".");
 
-function fieldsOf(written: WrittenFields, above: YamlPath, source: Source): Fields {
-  const entries = Object.entries(written).map(([name, spec = {}]) => {
-    const at = [...above, name];
-    const { path = [], ...rest }: FieldSpec =
-      typeof spec === "string" || Array.isArray(spec) ? { path: spec } : spec;
-    const paths = [path].flat().map(parsePath);
-    if (paths.length > 0 === (rest.value !== undefined)) {
-      throw source.error(at, `${name} takes either a path or a value; give one of the two`);
-    }
-    if (rest.key && !paths.every(({ steps }) => steps.some(({ to }) => to === "members"))) {
-      throw source.error(at, `${name} takes a key, but its path has no *; add one, as in usage.*`);
-    }
-    return [name, { ...rest, paths, at }];
-  });
-  return Object.fromEntries(entries);
-}
-
-function conditionsOf(when: WrittenRule["when"], at: YamlPath, source: Source): Condition[] {
-  if (when === undefined) return [];
-  if (!isScalar(when) && !Array.isArray(when)) {
-    return Object.entries(when).map(([path, values]) => ({
-      path: parsePath(path),
-      values: values === null ? null : [values].flat(),
-      at: [...at, path],
-    }));
-  }
-  const { type } = source.value;
-  if (type !== undefined) return [{ path: parsePath(type), values: [when].flat(), at }];
-  throw source.error(at, "nothing says which field holds this value; add `type: <its path>`");
-}
-
-function listAt(each: string | undefined, at: YamlPath, source: Source): Path | undefined {
-  if (each === undefined) return undefined;
-  if (/\[\]|(^|\.)\*/.test(each)) return parsePath(each);
-  throw source.error([...at, "each"], `each must name a list; did you mean "${each}[]"?`);
-}
-
-function rulesOf(source: Source, shared: Pick<Mapping, "each" | "common">): Rule[] {
-  return EVENT_KINDS.flatMap((kind) => {
-    const written = source.value.events[kind] ?? [];
-    return [written].flat().map(({ when, each, ...own }, index) => {
-      const at = Array.isArray(written) ? ["events", kind, index] : ["events", kind];
-      return {
-        kind,
-        each: listAt(each, at, source) ?? shared.each,
-        when: conditionsOf(when, [...at, "when"], source),
-        fields: { ...shared.common, ...fieldsOf(own, at, source) },
-        at,
-      };
-    });
-  });
-}
-
-/** Throws a `UserError` with the line and column of the first mistake. */
-export function parseMapping(text: string, file: string): Mapping {
-  const source = parseYaml(text, file, mappingSchema);
-  const { events, type, ...written } = source.value;
-  const shared = {
-    each: listAt(written.each, [], source),
-    common: fieldsOf(written.common ?? {}, ["common"], source),
-  };
-  const rules = rulesOf(source, shared);
-  if (rules.length === 0) {
-    throw source.error(["events"], "no event is mapped; add one, such as toolCall or modelCall");
-  }
-  if (events.toolResult && !events.toolCall) {
-    throw source.error(
-      ["events", "toolResult"],
-      "results need calls; map a record that is both as a toolCall, with the same fields",
-    );
-  }
-  return {
-    ...written,
-    ...shared,
-    file,
-    title: written.title ?? `the log as ${basename(file)} maps it`,
-    type: type === undefined ? undefined : parsePath(type),
-    rules,
-    locate: source.locate,
-  };
-}
-
-export const readMapping = (file: string): Mapping => parseMapping(readText(file), file);
+export const locate = ({ locations }: Mapping, part: { at: YamlPath }): Location | undefined =>
+  locations.get(nameOf(part));
 
 export const rulesFor = ({ rules }: Mapping, ...kinds: EventKind[]): Rule[] =>
   rules.filter(({ kind }) => kinds.includes(kind));
@@ -164,9 +81,9 @@ export function pathsOf({ type, common, rules }: Mapping): Map<string, YamlPath>
 }
 
 /** The line and column at which the mapping file names a path of the log. */
-export function locatePath(mapping: Mapping, path: string) {
+export function locatePath(mapping: Mapping, path: string): Location | undefined {
   const rule = mapping.rules.find(({ each }) => each?.text === path);
   const list = rule && [...(rule.each === mapping.each ? [] : rule.at), "each"];
   const at = pathsOf(mapping).get(path) ?? list;
-  return at && mapping.locate(at);
+  return at && locate(mapping, { at });
 }

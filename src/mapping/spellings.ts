@@ -1,5 +1,6 @@
 import { number } from "../formats/values.ts";
-import type { MappingFile, Unit } from "./mapping-schema.ts";
+import type { MappingFile } from "./file/schema.ts";
+import type { Unit } from "./language.ts";
 import { folded, isScalar } from "./patterns.ts";
 
 // Numbers, dates and truths as programs and spreadsheets spell them.

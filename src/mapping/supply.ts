@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { EVIDENCE, EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import type { Scheme, Support } from "../model/scheme.ts";
+import { EVENT_KINDS, type EventKind, type FieldName } from "./language.ts";
 import { type Field, type Mapping, type Rule, rulesFor } from "./mapping.ts";
-import { EVENT_KINDS, type EventKind, type FieldName } from "./mapping-schema.ts";
 
 /** One rule's share of a piece of evidence: a field of its events, or the events themselves. */
 export interface Supply {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { locatePath, parseMapping } from "../../src/mapping/mapping.ts";
+import { parseMapping } from "../../src/mapping/file/parse.ts";
+import { locatePath } from "../../src/mapping/mapping.ts";
 import { readNumber, readTime } from "../../src/mapping/spellings.ts";
 import { auditMapped } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import { isObject } from "../../input/json.ts";
+import { isNamed, NAMES } from "../names.ts";
 import { isAbsent, opened } from "../paths.ts";
 import { isScalar, type Scalar } from "../patterns.ts";
 import { readNumber } from "../spellings.ts";
-import { isNamed, NAMES } from "./names.ts";
 import type { Column, ValueType } from "./profile.ts";
 
 const DEEPEST = 5;

@@ -1,4 +1,4 @@
-import type { FieldName } from "../mapping-schema.ts";
+import type { FieldName } from "../language.ts";
 import { readTime } from "../spellings.ts";
 import { presentIn } from "./columns.ts";
 import { type DraftRule, type Entries, type Entry, entryFor } from "./draft.ts";

@@ -1,4 +1,5 @@
-import type { EventKind, FieldName, FieldSpec, WrittenRule } from "../mapping-schema.ts";
+import type { WrittenRule } from "../file/schema.ts";
+import type { EventKind, FieldName, FieldSpec } from "../language.ts";
 import type { Scalar } from "../patterns.ts";
 import type { Shape } from "./profile.ts";
 

@@ -6,7 +6,9 @@ import { otherRules } from "./other-rules.ts";
 import type { Profile } from "./profile.ts";
 import { renderDraft } from "./render.ts";
 import { isDocument } from "./sessions.ts";
-import { isOfTools, toolRules, toolsOf } from "./tool-rules.ts";
+import { toolsOf } from "./tools/effects.ts";
+import { toolRules } from "./tools/rules.ts";
+import { isOfTools } from "./tools/shapes.ts";
 import { usageSettings } from "./usage.ts";
 
 const COMMON = [

@@ -1,8 +1,8 @@
-import type { CHOICES } from "../mapping-schema.ts";
+import type { CHOICES } from "../language.ts";
+import { type Name, named, says, snake } from "../names.ts";
 import { folded } from "../patterns.ts";
 import { isOnly, isUnder, presentIn } from "./columns.ts";
 import { type Entries, type Entry, entryFor } from "./draft.ts";
-import { type Name, named, says, snake } from "./names.ts";
 import type { Column, Shape } from "./profile.ts";
 
 export type Meanings<Of extends keyof typeof CHOICES> = [(typeof CHOICES)[Of][number], RegExp][];

@@ -1,7 +1,7 @@
 import { fingerprint } from "../../input/fingerprint.ts";
 import type { JsonObject } from "../../input/json.ts";
+import { named, says } from "../names.ts";
 import { columnsOf, isOnly, isTypeLike, isUnder, listIn, presentIn } from "./columns.ts";
-import { named, says } from "./names.ts";
 import type { Column, Profile, Shape } from "./profile.ts";
 
 /** A record or an item, and the records and items that hold it, the nearest first. */

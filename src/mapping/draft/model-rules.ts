@@ -1,8 +1,8 @@
+import { named, says } from "../names.ts";
 import { folded } from "../patterns.ts";
 import { isOnly, presentIn } from "./columns.ts";
 import { AGAIN, constant, type DraftRule, entryFor } from "./draft.ts";
 import { contentOf, nameIn, numberIn, spanOf, textIn } from "./fields.ts";
-import { named, says } from "./names.ts";
 import type { Column, Shape } from "./profile.ts";
 import { isDocument } from "./sessions.ts";
 import { pendingIn, statusOf } from "./status.ts";

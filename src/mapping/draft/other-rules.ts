@@ -1,7 +1,7 @@
-import type { EventKind } from "../mapping-schema.ts";
+import type { EventKind } from "../language.ts";
+import { named, says } from "../names.ts";
 import { type DraftRule, type Entries, entryFor } from "./draft.ts";
 import { choiceOf, contentOf, DECISIONS, ENDS, nameIn, textIn } from "./fields.ts";
-import { named, says } from "./names.ts";
 import type { Shape } from "./profile.ts";
 
 function fieldsFor(shape: Shape): [EventKind, Entries] | undefined {

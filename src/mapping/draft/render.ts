@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { EVENT_KINDS } from "../mapping-schema.ts";
+import { EVENT_KINDS } from "../language.ts";
 import type { Draft, DraftRule, Entry } from "./draft.ts";
 
 const inline = (value: unknown) =>

@@ -1,8 +1,8 @@
 import { groupBy } from "../../model/group-by.ts";
+import { type Name, named, says, snake } from "../names.ts";
 import { isOnly, presentIn } from "./columns.ts";
 import { type Entries, entryFor } from "./draft.ts";
 import { envelopeOf } from "./fields.ts";
-import { type Name, named, says, snake } from "./names.ts";
 import type { Column, Shape } from "./profile.ts";
 
 const LONGEST_ID = 100;

@@ -1,11 +1,11 @@
 import { NOTHINGS } from "../fit/topics.ts";
-import type { FieldSpec } from "../mapping-schema.ts";
+import type { FieldSpec } from "../language.ts";
+import { named, says, snake } from "../names.ts";
 import { folded } from "../patterns.ts";
 import { readTruth } from "../spellings.ts";
 import { isOnly, presentIn } from "./columns.ts";
 import { constant, type Entry, entryFor } from "./draft.ts";
 import { choiceOf, envelopeOf, fieldsIn, type Meanings, numberIn } from "./fields.ts";
-import { named, says, snake } from "./names.ts";
 import type { Column, Shape } from "./profile.ts";
 
 const FAILED =

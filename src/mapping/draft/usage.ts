@@ -1,8 +1,8 @@
+import { named, snake } from "../names.ts";
 import { readNumber } from "../spellings.ts";
 import { isOnly, presentIn } from "./columns.ts";
 import { type Draft, type DraftRule, type Entries, type Entry, entryFor } from "./draft.ts";
 import { nameIn, numberIn } from "./fields.ts";
-import { named, snake } from "./names.ts";
 import type { Column, Shape } from "./profile.ts";
 import { bySession, fallsIn } from "./sessions.ts";
 

@@ -1,6 +1,6 @@
 import type { LossFacts } from "../../model/facts.ts";
+import type { EventKind, FieldName } from "../language.ts";
 import type { Rule } from "../mapping.ts";
-import type { EventKind, FieldName } from "../mapping-schema.ts";
 import { TABLES } from "../read/losses.ts";
 import { takesFailedAttempts } from "./topics.ts";
 

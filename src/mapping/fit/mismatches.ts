@@ -1,17 +1,27 @@
 import type { LossFacts } from "../../model/facts.ts";
 import { didYouMean, likelyMeant } from "../../model/suggest.ts";
-import { locatePath, type Mapping, pathsOf, type Rule, rulesFor, testedPaths } from "../mapping.ts";
-import type { EventKind } from "../mapping-schema.ts";
+import type { EventKind } from "../language.ts";
+import {
+  type Location,
+  locate,
+  locatePath,
+  type Mapping,
+  nameOf,
+  pathsOf,
+  type Rule,
+  rulesFor,
+  testedPaths,
+} from "../mapping.ts";
 import type { Path } from "../paths.ts";
 import { anyOf } from "../patterns.ts";
 import { mistyped, renamed, unproven } from "./doubts.ts";
 import { isSlip, letters } from "./near-paths.ts";
-import { nameOf, Seen } from "./sights.ts";
+import { Seen } from "./sights.ts";
 import { silencesOf } from "./silences.ts";
 import { callPaths, NEVER_COUNTED } from "./strays.ts";
 
 interface Mismatch {
-  where: ReturnType<Mapping["locate"]> | undefined;
+  where: Location | undefined;
   text: string;
   /** Where it may have hidden events, so that "none" would be a guess. */
   losses?: LossFacts[];
@@ -80,7 +90,7 @@ function unmatchedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
 function replacedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
   const isIgnored = anyOf(mapping.ignore ?? []);
   return silencesOf(mapping).flatMap((silence) => {
-    const { at, rule, field, paths } = silence;
+    const { rule, field, paths } = silence;
     const name = nameOf(silence);
     if (seen.has("used", name) || (!field && hasMatched(rule, seen))) return [];
     const flags = seen.of("raised", name).filter((path) => !seen.has("lowered", path));
@@ -88,7 +98,7 @@ function replacedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
     if (meant === undefined) return [];
     const written = paths[0]?.text ?? "";
     return {
-      where: mapping.locate(at),
+      where: locate(mapping, silence),
       text: `"${written}" matches nothing in the log; did you mean "${meant}"? ${OR_IGNORE}`,
       losses: [renamed(rule, written, field)],
     };
@@ -108,7 +118,7 @@ function unclearValues(mapping: Mapping, seen: Seen): Mismatch[] {
  * spelled like its own, or whose records may be its events.
  */
 function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
-  const { rules, ignore = [], locate } = mapping;
+  const { rules, ignore = [] } = mapping;
   const listed = [...ignore, ...rules.flatMap(({ when }) => when.flatMap((is) => is.values ?? []))];
   const isListed = anyOf(listed.filter((value) => value !== "*"));
   const free = (values: string[]) => values.filter((value) => !isListed(value));
@@ -117,7 +127,7 @@ function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
     .flatMap((rule) =>
       rule.when.flatMap((condition) => {
         const { kind } = rule;
-        const { path, values, at } = condition;
+        const { path, values } = condition;
         const word = values?.find((value) => /^[^*]{2,}$/.test(`${value}`))?.toString();
         const written = word ?? `${values?.[0]}`;
         const isCall = word && isIdle(kind, mapping, seen);
@@ -128,7 +138,7 @@ function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
         const meant = likely ?? seen.of("stray", nameOf(condition))[0];
         if (meant === undefined) return [];
         return {
-          where: locate(at),
+          where: locate(mapping, condition),
           text: `no record is a "${written}"; did you mean "${meant}"? ${OR_IGNORE}`,
           losses: [likely ? mistyped(kind, written) : renamed(rule, written)],
         };
@@ -136,11 +146,11 @@ function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
     );
 }
 
-function mistypedTools({ tools, locate }: Mapping, seen: Seen): Mismatch[] {
+function mistypedTools(mapping: Mapping, seen: Seen): Mismatch[] {
   const called = seen.of("tool");
-  return Object.keys(tools ?? {}).flatMap((tool) => {
+  return Object.keys(mapping.tools ?? {}).flatMap((tool) => {
     const meant = !called.includes(tool) && called.find((name) => letters(name) === letters(tool));
-    const where = locate(["tools", tool]);
+    const where = locate(mapping, { at: ["tools", tool] });
     return meant ? { where, text: `no call is of "${tool}"; did you mean "${meant}"?` } : [];
   });
 }

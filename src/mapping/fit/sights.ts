@@ -1,5 +1,3 @@
-import type { YamlPath } from "../../config/yaml-file.ts";
-
 /** What a reader may notice of how a mapping fits a log, and what it says of each such thing. */
 interface Sights {
   found: [path: string];
@@ -27,9 +25,6 @@ export type SightKind = keyof Sights;
 /** A sight as a name for `Output.saw`. */
 export const sight = <Kind extends SightKind>(kind: Kind, ...about: Sights[Kind]): string =>
   JSON.stringify([kind, ...about]);
-
-/** What sights call a rule, a condition or a field. */
-export const nameOf = ({ at }: { at: YamlPath }): string => at.join(".");
 
 /** The sights of all of a log's files. */
 export class Seen {

@@ -1,6 +1,6 @@
 import type { YamlPath } from "../../config/yaml-file.ts";
+import type { FieldName } from "../language.ts";
 import { type Field, type Mapping, ownPaths, pathsOf, type Rule } from "../mapping.ts";
-import type { FieldName } from "../mapping-schema.ts";
 import type { Path, Place } from "../paths.ts";
 import { meets } from "../read/match.ts";
 import { type Topic, topicOfField, topicOfRule } from "./topics.ts";

@@ -1,9 +1,10 @@
 import { isObject } from "../../input/json.ts";
-import { named } from "../draft/names.ts";
+import { nameOf } from "../mapping.ts";
+import { named } from "../names.ts";
 import { isAbsent, opened, type Place } from "../paths.ts";
 import { folded, isScalar } from "../patterns.ts";
 import { isSlip } from "./near-paths.ts";
-import { nameOf, sight } from "./sights.ts";
+import { sight } from "./sights.ts";
 import type { Silence } from "./silences.ts";
 import { isRoutine, testOfKey } from "./topics.ts";
 

@@ -1,5 +1,5 @@
+import type { EventKind } from "../language.ts";
 import { type Condition, type Mapping, ownPaths, type Rule } from "../mapping.ts";
-import type { EventKind } from "../mapping-schema.ts";
 import { holdsAny, type Path, type Place, valuesAt } from "../paths.ts";
 import { anyOf, isScalar, type Scalar } from "../patterns.ts";
 import { TABLES } from "../read/losses.ts";

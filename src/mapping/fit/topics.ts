@@ -1,6 +1,6 @@
-import { type Name, named, snake, word } from "../draft/names.ts";
+import type { EventKind, FieldName } from "../language.ts";
 import type { Field, Rule } from "../mapping.ts";
-import type { EventKind, FieldName } from "../mapping-schema.ts";
+import { type Name, named, snake, word } from "../names.ts";
 import { folded, isScalar } from "../patterns.ts";
 import { readNumber, readTruth } from "../spellings.ts";
 

@@ -1,11 +1,11 @@
 import type { Output } from "../../formats/format.ts";
-import type { Mapping, Rule } from "../mapping.ts";
-import type { FieldName } from "../mapping-schema.ts";
+import type { FieldName } from "../language.ts";
+import { type Mapping, nameOf, type Rule } from "../mapping.ts";
 import { holdsAny, type Path, type Place, parsePath, placesAt, valueAt } from "../paths.ts";
 import { isScalar } from "../patterns.ts";
 import type { Match } from "../read/match.ts";
 import { nearPaths, showsList } from "./near-paths.ts";
-import { nameOf, sight } from "./sights.ts";
+import { sight } from "./sights.ts";
 import { type Silence, silencesOf } from "./silences.ts";
 import { StandIns } from "./stand-ins.ts";
 import { callPaths, type StrayFinder, strayFinder } from "./strays.ts";

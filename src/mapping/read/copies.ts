@@ -1,4 +1,4 @@
-import type { EventKind } from "../mapping-schema.ts";
+import type { EventKind } from "../language.ts";
 import type { MappedEvent } from "./event.ts";
 
 /** Whether a time is finer than a second, so that two records hardly share it by chance. */

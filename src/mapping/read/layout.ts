@@ -1,5 +1,5 @@
+import type { FieldName } from "../language.ts";
 import type { Field, Fields } from "../mapping.ts";
-import type { FieldName } from "../mapping-schema.ts";
 import { translator } from "../translate.ts";
 
 /** The fields that may be long, and of which a size and a fingerprint mostly serve. */

@@ -1,6 +1,6 @@
 import { LOSABLE_TABLES, type LosableTable, type LossFacts } from "../../model/facts.ts";
+import type { EventKind } from "../language.ts";
 import { type Mapping, rulesFor } from "../mapping.ts";
-import type { EventKind } from "../mapping-schema.ts";
 
 /** The tables that lack a row when an event of a kind goes unread. */
 export const TABLES: Record<EventKind, readonly LosableTable[]> = {

@@ -1,5 +1,5 @@
+import type { EventKind } from "../language.ts";
 import { type Condition, type Mapping, ownPaths, type Rule } from "../mapping.ts";
-import type { EventKind } from "../mapping-schema.ts";
 import { holdsAny, type Place, placesAt, valuesAt } from "../paths.ts";
 import { anyOf } from "../patterns.ts";
 import { type Layout, layoutOf } from "./layout.ts";

@@ -1,6 +1,6 @@
 import { excerpt } from "../../formats/tools.ts";
 import { ABSENT, isHole } from "../../model/cell.ts";
-import type { EventKind } from "../mapping-schema.ts";
+import type { EventKind } from "../language.ts";
 import { DROPPED, NAMELESS_TURN, UNLISTED } from "./losses.ts";
 import { writeModelCall } from "./model-rows.ts";
 import { writeToolCall, writeToolResult } from "./tool-rows.ts";

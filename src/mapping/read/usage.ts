@@ -1,7 +1,7 @@
 import type { Cell, Hole } from "../../model/cell.ts";
 import type { Usage } from "../../model/facts.ts";
+import type { FieldName } from "../language.ts";
 import type { Mapping } from "../mapping.ts";
-import type { FieldName } from "../mapping-schema.ts";
 import type { MappedEvent } from "./event.ts";
 
 const unsaid = (key: string, what: string): Hole => ({

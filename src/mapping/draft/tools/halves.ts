@@ -1,9 +1,9 @@
-import { folded } from "../patterns.ts";
-import { presentIn } from "./columns.ts";
-import { fieldsIn, nameIn, numberIn } from "./fields.ts";
-import { named } from "./names.ts";
-import type { Column, Shape } from "./profile.ts";
-import { pendingIn } from "./status.ts";
+import { named } from "../../names.ts";
+import { folded } from "../../patterns.ts";
+import { presentIn } from "../columns.ts";
+import { fieldsIn, nameIn, numberIn } from "../fields.ts";
+import type { Column, Shape } from "../profile.ts";
+import { pendingIn } from "../status.ts";
 
 /** Where starts have records of their own, they are at least this share of all. */
 const LEAST_STARTS = 1 / 3;

@@ -1,0 +1,103 @@
+import { named, says } from "../../names.ts";
+import { isOnly } from "../columns.ts";
+import { AGAIN, type DraftRule, type Entries, entryFor } from "../draft.ts";
+import { contentOf, nameIn, spanOf } from "../fields.ts";
+import type { Column, Shape } from "../profile.ts";
+import { halvesOf } from "./halves.ts";
+import { joinOf } from "./joins.ts";
+import { outcomeIn } from "./outcomes.ts";
+import { isCommandLine, isOfTools, isTool, toolColumn } from "./shapes.ts";
+
+function callRule(shape: Shape, id: Column | undefined, outcome: Entries): DraftRule {
+  const tool = toolColumn(shape);
+  const line = tool && isCommandLine(tool) ? tool : undefined;
+  const args = named(shape.columns, "arguments").find((column) => !isOnly(column, "number"));
+  const optional = tool && !tool.always && !isTool(shape);
+  return {
+    kind: "toolCall",
+    shape,
+    when: optional ? { [tool.path]: "*" } : undefined,
+    fields: {
+      id: entryFor(id),
+      tool: entryFor(tool, line && { word: 1 }),
+      arguments: contentOf(args ?? line),
+      ...outcome,
+    },
+  };
+}
+
+/** Only its id makes the copies of an item in a growing history one event. */
+function onceInHistory(rule: DraftRule): DraftRule {
+  if (!rule.shape.repeats) return rule;
+  const { id } = rule.fields;
+  const doubt =
+    rule.doubt ?? (id ? undefined : "later records repeat these; what is each one's id?");
+  return { ...rule, doubt, fields: { ...rule.fields, eventId: id } };
+}
+
+const isFailure = ({ label }: Shape) => says(label, "failure");
+
+const isResult = (shape: Shape) =>
+  says(shape.label, "end", "failure") ||
+  (!toolColumn(shape) && !says(shape.label, "call", "start"));
+
+const ownId = (shape: Shape) => nameIn(shape, "callId");
+
+/** The fields of a record that is a call and its result in one. */
+const wholeIn = (shape: Shape, failuresStandApart: boolean): Entries => ({
+  ...outcomeIn(shape, failuresStandApart),
+  ...spanOf(shape),
+});
+
+/** For a log that records each call only when it ends. */
+function rulesOfEnds(ends: readonly Shape[]): DraftRule[] {
+  const isEcho = (shape: Shape) =>
+    isFailure(shape) && ends.some((end) => end !== shape && joinOf(end, shape));
+  const apart = ends.some(isFailure) && !ends.some(isEcho);
+  return ends
+    .filter((shape) => toolColumn(shape) && !isEcho(shape))
+    .map((shape) => callRule(shape, ownId(shape), wholeIn(shape, apart)));
+}
+
+/** Calls that hold their results leave it open what a record of a failure adds. */
+function rulesBesideFailures(calls: readonly Shape[], failures: readonly Shape[]): DraftRule[] {
+  const doubt = "calls of their own, or failures of the calls above?";
+  return [
+    ...calls.map((shape) => callRule(shape, ownId(shape), outcomeIn(shape, false))),
+    ...failures.map((shape) => ({ ...callRule(shape, ownId(shape), wholeIn(shape, true)), doubt })),
+  ];
+}
+
+/** Calls with the results that join them. With no results, each call is its own. */
+function rulesOfPairs(calls: readonly Shape[], results: readonly Shape[]): DraftRule[] {
+  const apart = results.some(isFailure);
+  // Two lists of one record that both hold calls are most often two views of the same calls.
+  const listOf = ({ each }: Shape) => each?.split("[")[0];
+  const asking = calls.map((shape) => {
+    const id = results.map((result) => joinOf(shape, result)?.[0]).find(Boolean);
+    const outcome = results.length > 0 ? {} : wholeIn(shape, false);
+    const rule = callRule(shape, id ?? ownId(shape), outcome);
+    const [first = shape] = calls;
+    const again = listOf(shape) !== listOf(first) || (!isTool(shape) && calls.some(isTool));
+    return again ? { ...rule, doubt: AGAIN } : rule;
+  });
+  const answers = results.map((shape): DraftRule => {
+    const id = calls.map((call) => joinOf(call, shape)?.[1]).find(Boolean);
+    return { kind: "toolResult", shape, fields: { id: entryFor(id), ...outcomeIn(shape, apart) } };
+  });
+  return [...asking, ...answers].map(onceInHistory);
+}
+
+/** Calls and results, or records that are both. */
+export function toolRules(shapes: readonly Shape[]): DraftRule[] {
+  const all = shapes
+    .filter(isOfTools)
+    .flatMap((shape) => halvesOf(shape, toolColumn(shape)))
+    .sort((a, b) => Number(a.repeats ?? false) - Number(b.repeats ?? false));
+  const [calls, results] = [all.filter((shape) => !isResult(shape)), all.filter(isResult)];
+  if (calls.length === 0) return rulesOfEnds(results);
+  const onlyFailures = results.length > 0 && results.every(isFailure);
+  return onlyFailures && calls.every((shape) => outcomeIn(shape, false).result)
+    ? rulesBesideFailures(calls, results)
+    : rulesOfPairs(calls, results);
+}

@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { toolsSchema } from "../../config/tools.ts";
+import { EVENT_KINDS, type EventKind, type FieldName, type FieldSpec } from "../language.ts";
+import type { Scalar } from "../patterns.ts";
+import { common, EVENTS } from "./event-schemas.ts";
+import { oneOrMore, path, scalar, scalars } from "./field-schemas.ts";
+
+const each = path.optional().describe("A list, as `steps[]`, or a table, as `usage.*`, of events.");
+
+const when = z
+  .union([scalar, z.array(scalar).min(1), z.record(z.string(), scalars.nullable())], {
+    error: "write a value of `type`, a list of them, or { path: value }",
+  })
+  .optional()
+  .describe("Which records are this event: values of `type`, or values by path.");
+
+export type WrittenFields = Partial<Record<FieldName, string | string[] | FieldSpec>>;
+
+export interface WrittenRule extends WrittenFields {
+  when?: Scalar | Scalar[] | Record<string, Scalar | Scalar[] | null>;
+  each?: string;
+}
+
+const rulesSchema = (kind: EventKind): z.ZodOptional<z.ZodType<WrittenRule | WrittenRule[]>> =>
+  oneOrMore(
+    z.strictObject({ when, each, ...EVENTS[kind], ...common }).meta({ id: `${kind}Rule` }),
+    "write the event's fields, or a list of such rules",
+  ).optional();
+
+const markers = z.array(z.string().min(1)).optional();
+
+export const mappingSchema = z.strictObject({
+  version: z.literal([1, "1"]).describe("The version of the mapping language."),
+  title: z.string().optional().describe("What reports call the log."),
+  each,
+  type: path.optional().describe("The path of the field that tells kinds of record apart."),
+  sessionPer: z
+    .enum(["file", "record"])
+    .optional()
+    .describe("What one session is, where no field names it; a `file`, if unsaid."),
+  common: z.strictObject(common).optional().describe("Fields that every event has."),
+  events: z
+    .strictObject(
+      Object.fromEntries(EVENT_KINDS.map((kind) => [kind, rulesSchema(kind)])) as Record<
+        EventKind,
+        ReturnType<typeof rulesSchema>
+      >,
+    )
+    .describe("Which records are which events, and where their fields are."),
+  ignore: z
+    .array(scalar)
+    .optional()
+    .describe("Values of `type`, and other values or paths, that are known and of no use."),
+  inputIncludesCache: z.boolean().optional().describe("Whether `input` counts cached tokens too."),
+  outputIncludesReasoning: z
+    .boolean()
+    .optional()
+    .describe("Whether `output` counts reasoning too."),
+  dates: z.enum(["day-first", "month-first"]).optional().describe("How to read 01/02/2026."),
+  decimal: z.enum([".", ","]).optional().describe("The decimal mark of numbers written as text."),
+  redacted: markers.describe("Text that shows content to be redacted, beside the usual markers."),
+  truncated: markers.describe("Text that shows content to be cut short, beside the usual markers."),
+  tools: toolsSchema.nullish(),
+  blindSpots: z.array(z.string()).optional().describe("What the log leaves out, a sentence each."),
+});
+
+export type MappingFile = z.output<typeof mappingSchema>;

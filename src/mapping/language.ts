@@ -1,0 +1,56 @@
+import type { Scalar } from "./patterns.ts";
+
+// The words of the mapping language that reading a log needs. `file/` has the schema of all of it.
+
+export type { FieldName } from "./file/event-schemas.ts";
+
+/** In the order that the events of one record are taken to have. */
+export const EVENT_KINDS = [
+  "sessionStart",
+  "turnStart",
+  "prompt",
+  "modelCall",
+  "toolCall",
+  "approval",
+  "toolResult",
+  "edit",
+  "compaction",
+  "reading",
+  "error",
+  "loss",
+  "turnEnd",
+  "total",
+  "sessionEnd",
+] as const;
+
+export type EventKind = (typeof EVENT_KINDS)[number];
+
+export const UNITS = ["ns", "us", "ms", "s", "min", "days"] as const;
+
+export type Unit = (typeof UNITS)[number];
+
+/** The words that a field may mean, where it is one of few. */
+export const CHOICES = {
+  status: ["ok", "error", "pending"],
+  end: ["completed", "error", "interrupted", "limit", "blocked"],
+  decision: ["allowed", "denied"],
+  role: ["user", "system", "context"],
+  of: ["models", "tools"],
+  purpose: ["step", "title", "routing", "compaction", "other"],
+} as const;
+
+/** A field in its long form. */
+export interface FieldSpec {
+  path?: string | string[];
+  value?: Scalar;
+  key?: true;
+  word?: number;
+  values?: Record<string, Scalar>;
+  otherwise?: Scalar;
+  absent?: Scalar;
+  unit?: Unit;
+  hash?: true;
+  maxLength?: number;
+  join?: true;
+  per?: "session" | "file";
+}

@@ -1,0 +1,144 @@
+// What people call things. Names are compared in snake case.
+
+export const snake = (name: string): string =>
+  name
+    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, "_")
+    .replace(/^_|_$/g, "");
+
+/** Spellings, the surest first. Each must be a path's whole last key, or its last few keys. */
+const spelled = (...spellings: string[]) => spellings.map((text) => new RegExp(`^(${text})$`));
+
+const tokens = (side: string) =>
+  `((n|num|total)_)?(${side})_(tokens?|toks?)(_count)?|(tokens?|toks?|usage)_(${side})`;
+
+export const NAMES = {
+  session: spelled(
+    "(session|sess)(_(id|uuid|key))?|sid",
+    "(conversation|conv|thread|chat)(_id)?",
+    "(run|episode)(_id)?",
+    "(trace|task|job)(_id)?",
+  ),
+  parent: spelled(
+    "parent_?(session|sess|sid|conversation|conv|thread|run|agent|trace|task)(_id)?",
+    "parent(_id)?|spawned_by",
+  ),
+  agent: spelled("agent(_id)?"),
+  id: spelled("(span_)?id"),
+  child: spelled("(child|sub_?agent|spawned|sub)(_(session|run|conversation|thread))?(_id)?"),
+  spawnCall: spelled("(parent|spawn|spawning|spawned_by)_(tool_)?(call|use)(_id)?"),
+  cwd: spelled("cwd|work(ing)?_?dir(ectory)?"),
+  time: spelled(
+    "timestamp|time_stamp|ts|time|at|t|when|date_?time",
+    "(timestamp|ts|time|t|epoch)_(m?s|us|ns|utc|iso|unix)",
+    "(created|started|logged|occurred|emitted|recorded|start|event)(_(at|time|ts))?(_ms)?|date",
+  ),
+  endTime: spelled("(end|ended|finished|completed)_(at|time|ts)(_ms)?"),
+  sequence: spelled("seq(uence)?(_?(no|num|number|id))?|event_(index|no|number)"),
+  turn: spelled("turn(_(id|no|number|index|idx))?"),
+  tool: spelled("tool_name", "tool", "(function|fn)_name", "function|fn", "action(_name)?"),
+  arguments: spelled(
+    "(tool_)?(arguments|args|params|parameters|input|inputs)(_(json|hash|sha\\d*|digest|preview))?",
+    "action_input|command|cmd",
+  ),
+  result: spelled(
+    "(tool_)?(result|outputs?|observation)(_(json|text|hash|sha\\d*|digest|preview))?",
+    "stdout|return_value|returned",
+    "content|response|out",
+  ),
+  request: spelled("(request|input)_(messages|body|payload)|messages|request|prompt|input"),
+  stderr: spelled("stderr"),
+  level: spelled("level"),
+  diff: spelled("(unified_)?diff|patch"),
+  effectsSeen: spelled("effects_(seen|listed|recorded)"),
+  failure: spelled("(is|has|had)_error|failed|errored", "error|err|exception|error_(message|msg)"),
+  status: spelled(
+    "(tool_)?(status|outcome)",
+    "(is_)?(ok|success|succeeded|successful)",
+    "state|result",
+  ),
+  errorCode: spelled("error_(code|type|class|kind|name)"),
+  exitCode: spelled("(exit|return)_?code|exit_status|exit|rc"),
+  cut: spelled("(is_|was_|result_|output_)?truncated"),
+  duration: spelled("(duration|latency|elapsed|took|dur)(_(ms|millis|s|secs?|seconds))?"),
+  callId: spelled("(tool_)?(call|use|invocation)(_id)?|cid", "id"),
+  responseId: spelled("(response|completion|message|request|req|generation)_id"),
+  model: spelled("((llm|ls)_)?model(_(name|id))?|llm|engine"),
+  input: spelled("(input|prompt)_tokens", tokens("input|prompt|in|sent")),
+  output: spelled(
+    "(output|completion)_tokens",
+    tokens("output|completion|out|received|candidates|generated|response"),
+  ),
+  totalTokens: spelled("total_tokens?(_count)?|(tokens|usage)_total"),
+  cacheRead: spelled(
+    "(cache_(read|hit)|cached)(_(input|prompt|content))?(_tokens?)?(_count)?|tokens_cached",
+  ),
+  cacheWrite: spelled("cache_(write|creation)(_input)?(_tokens?)?"),
+  reasoning: spelled(tokens("reasoning|thinking|thoughts")),
+  cost: spelled(
+    "cost_(in_)?usd|usd(_cost)?|(instance|call)_cost",
+    "cost|cost_total|calculated_total_cost",
+    "total_cost(_usd)?",
+  ),
+  contextWindow: spelled("context_window"),
+  attempt: spelled("attempt(_(no|number))?"),
+  retries: spelled("retries|retry_count|num_retries"),
+  retried: spelled("will_retry|retrying|retried"),
+  httpStatus: spelled("(http_)?status(_code)?|http_code"),
+  text: spelled("text|content|prompt|response|completion|reply", "message|input|query|output|body"),
+  decision: spelled("decision|approved|allowed|granted|verdict|outcome"),
+  decidedBy: spelled("(decided|approved)_by|by|approver"),
+  end: spelled("(end|stop|exit|finish)_(reason|status)|reason|status|outcome"),
+  file: spelled("(file_?)?path|file(_?name)?"),
+  type: spelled(
+    "(event|record|entry|log|msg|message|step|span)_?(type|kind|name)|type|event|evt|ev|kind",
+    "role|phase|stage|subtype",
+  ),
+};
+
+export type Name = keyof typeof NAMES;
+
+/** Whether a path's last key, or its last few, are spelled so. */
+export function isNamed(path: string, spelling: RegExp): boolean {
+  const keys = path.split(".");
+  return keys.some((_, from) => spelling.test(snake(keys.slice(from).join("."))));
+}
+
+/** The columns that are named for something, the likeliest first. */
+export function named<C extends { path: string }>(columns: readonly C[], name: Name): C[] {
+  const found = NAMES[name].flatMap((spelling) =>
+    columns.filter(({ path }) => isNamed(path, spelling)),
+  );
+  return [...new Set(found)];
+}
+
+/** Matches a name in snake case that has one of some words, given as `a|b`. */
+export const word = (words: string): RegExp => new RegExp(`(^|_)(${words})s?(_|$)`);
+
+/** Words in the name of a kind of record. */
+const WORDS = {
+  tool: word("tool|toolcall|function|action|command|exec|observation"),
+  model: word("llm|model|completion|inference|generation|assistant|api|usage|ai"),
+  prompt: word("user|human|prompt"),
+  session: word("session|run|conversation|task|agent|episode|job"),
+  wrapper: word("chain|graph|workflow|trace|span|total|stats|metrics"),
+  child: word("sub_?agent|child|spawn|spawned"),
+  turn: word("turn"),
+  edit: word("file_(edit|edited|change|changed|write|written|modified)"),
+  approval: word("approval|permission|approved|denied"),
+  compaction: word("compact|compaction|compacted"),
+  call: word("call|called|use|invoke|invoked|invocation"),
+  start: word("start|started|begin|request|requested|before|pre|init|created|spawn|spawned"),
+  end: word(
+    "result|response|end|ended|finish|finished|done|completed?|output|return|returned|after|post|observation|stop|summary|success|succeeded|ok|executed",
+  ),
+  failure: word("error|errored|fail|failed|failure|exception|timeout"),
+  retry: word("retry|retrying|retried"),
+  partial: word("delta|chunk|progress|update|change|changed|registered|list|definition|available"),
+};
+
+export type Word = keyof typeof WORDS;
+
+export const says = (label: string, ...words: Word[]): boolean =>
+  words.some((name) => WORDS[name].test(snake(label)));
