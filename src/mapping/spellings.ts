@@ -22,6 +22,8 @@ export function readTruth(value: unknown): boolean | undefined {
   return NO.has(word) ? false : undefined;
 }
 
+const NO_NUMBER = /[^\d\s$'’.,e+-]/i;
+
 /** One mark before three digits: a thousands mark or a decimal one. */
 const EITHER_MARK = /^-?[1-9]\d{0,2}[.,]\d{3}$/;
 const WITH_POINT = /^-?(\d{1,3}(,\d{2,3})*,\d{3}|\d*)(\.\d+)?(e[+-]?\d+)?$/i;
@@ -34,6 +36,7 @@ export function readNumber(
   whole = false,
 ): number | Ambiguous | undefined {
   if (typeof value !== "string") return number(value);
+  if (NO_NUMBER.test(value)) return undefined;
   const text = value.replace(/[\s$'’]/g, "");
   if (EITHER_MARK.test(text)) {
     if (whole && !decimal) return number(text.replace(/[.,]/, ""));

@@ -1,37 +1,71 @@
 import { chunksOf } from "../../input/chunks.ts";
 import { csvDecoder } from "../../input/csv.ts";
+import type { RecordSink } from "../../input/decoder.ts";
 import { listFiles } from "../../input/files.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { RecordReader } from "../../input/records.ts";
+import { Selection } from "../../input/scan/selection.ts";
+import { remembered } from "../../model/remembered.ts";
 import { isTypeLike } from "./columns.ts";
 
 const FIRST_RECORDS = 5000;
 const MOST_NOVELTIES = 2000;
+const LEVELS = 2;
 
-/** The keys and words in a record's upper levels, by which a later one shows something new. */
-function traitsOf(value: unknown, path: string, depth: number): string[] {
-  if (!isObject(value))
-    return [isTypeLike(value) && !/\d/.test(String(value)) ? `${path}=${value}` : path];
-  if (depth === 0) return [path];
-  return Object.entries(value).flatMap(([key, part]) =>
-    traitsOf(part, `${path}.${key}`, depth - 1),
-  );
+/** The keys and words that records have had at one place, and below it. */
+class Traits {
+  readonly #below = new Map<string, Traits>();
+  /** `undefined` stands for every value that is no word. */
+  readonly #words = new Set<string | undefined>();
+
+  /** Takes in some levels of a value, and says whether they showed anything new. */
+  learn(value: unknown, levels: number): boolean {
+    if (!isObject(value) || levels === 0) {
+      const word = isTypeLike(value) && !/\d/.test(`${value}`) ? `${value}` : undefined;
+      return this.#words.size < this.#words.add(word).size;
+    }
+    let isNovel = false;
+    for (const key of Object.keys(value)) {
+      const traits = remembered(this.#below, key, () => new Traits());
+      if (traits.learn(value[key], levels - 1)) isNovel = true;
+    }
+    return isNovel;
+  }
+}
+
+class Sampler implements RecordSink {
+  readonly records: JsonObject[] = [];
+  selection = Selection.EVERYTHING;
+  readonly #traits = new Traits();
+
+  get isFull(): boolean {
+    return this.records.length >= FIRST_RECORDS + MOST_NOVELTIES;
+  }
+
+  record(record: JsonObject): void {
+    if (this.isFull) return;
+    const isNovel = this.#traits.learn(record, LEVELS);
+    if (this.records.length < FIRST_RECORDS) this.records.push(record);
+    // Few of the later records are kept, so the long strings of the rest are never decoded.
+    else if (isNovel) this.records.push(JSON.parse(JSON.stringify(record)));
+    if (this.records.length === FIRST_RECORDS) this.selection = Selection.LAZILY;
+  }
+
+  damaged(): void {}
+
+  torn(): void {}
 }
 
 /** A log's first records, and those of the rest that are unlike any before them. */
 export async function sampleRecords(paths: readonly string[]): Promise<JsonObject[]> {
-  const records: JsonObject[] = [];
-  const seen = new Set<string>();
-  const record = (found: JsonObject) => {
-    if (records.length >= FIRST_RECORDS + MOST_NOVELTIES) return;
-    const known = seen.size;
-    for (const trait of traitsOf(found, "", 2)) seen.add(trait);
-    if (records.length < FIRST_RECORDS || seen.size > known) records.push(found);
-  };
+  const sampler = new Sampler();
   for (const file of listFiles(paths)) {
-    const reader = new RecordReader(file, { record, damaged() {}, torn() {} }, [csvDecoder]);
-    for await (const chunk of chunksOf(file)) await reader.write(chunk);
+    const reader = new RecordReader(file, sampler, [csvDecoder]);
+    for await (const chunk of chunksOf(file)) {
+      await reader.write(chunk);
+      if (sampler.isFull) return sampler.records;
+    }
     await reader.end();
   }
-  return records;
+  return sampler.records;
 }
