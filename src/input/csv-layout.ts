@@ -13,7 +13,6 @@ export const CSV_OPTIONS = {
   relax_column_count: true,
   relax_quotes: true,
   skip_records_with_error: true,
-  skip_records_with_empty_values: true,
 };
 
 export interface Layout {
@@ -27,7 +26,12 @@ const filled = (row: readonly string[]) => row.filter((cell) => cell.trim() !== 
 /** The delimiter that splits the most rows as it splits their header, and where that header is. */
 export function layoutOf(head: Uint8Array): Layout {
   const layouts = DELIMITERS.map((delimiter) => {
-    const rows = parse(Buffer.from(head), { ...CSV_OPTIONS, delimiter, to: ROWS_TO_SAMPLE });
+    const rows = parse(Buffer.from(head), {
+      ...CSV_OPTIONS,
+      delimiter,
+      skip_records_with_empty_values: true,
+      to: ROWS_TO_SAMPLE,
+    });
     const widest = Math.max(2, ...rows.map(filled));
     const above = rows.findIndex((row) => filled(row) >= widest * LEAST_NAMED);
     const width = rows[above]?.length ?? 0;

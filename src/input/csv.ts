@@ -2,6 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { parse } from "csv-parse";
 import { CSV_OPTIONS, layoutOf } from "./csv-layout.ts";
 import type { Decoder, RecordSink } from "./decoder.ts";
+import { setMember } from "./scan/scanner.ts";
 
 const HEAD_BYTES = 65_536;
 
@@ -19,47 +20,62 @@ async function* withLongHead(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<
   if (head) yield head;
 }
 
+const isBlank = (cell: string | undefined) => !cell || cell.trim() === "";
+
 /** Turns the rows from the header on into records. An empty cell is a missing field. */
-function rowReader(sink: RecordSink): (cells: string[], line: number) => void {
+function rowReader(sink: RecordSink, above: number): (cells: string[], line: number) => void {
   let header: string[] | undefined;
+  let skipped = 0;
   return (cells, line) => {
-    if (!header) {
-      header = cells.map((cell) => cell.trim());
-      return;
-    }
+    if (cells.every(isBlank) || skipped++ < above) return;
+    header ??= cells.map((cell) => cell.trim());
     const names = header;
     if (cells.every((cell, index) => cell.trim() === names[index])) return;
     if (SUM_ROW.test(cells[0] ?? "")) return;
-    if (cells.slice(names.length).some((cell) => cell.trim() !== "")) return sink.damaged(line);
-    const entries = names.map((name, index) => [name, cells[index] ?? ""] as const);
-    sink.record(Object.fromEntries(entries.filter(([, cell]) => cell.trim() !== "")), line);
+    if (!cells.slice(names.length).every(isBlank)) return sink.damaged(line);
+    const record = {};
+    for (const [index, name] of names.entries()) {
+      if (!isBlank(cells[index])) setMember(record, name, cells[index]);
+    }
+    sink.record(record, line);
   };
+}
+
+/** The parser counts a CRLF inside quotes as two lines. */
+function crlfsIn(cells: readonly string[]): number {
+  return cells.reduce(
+    (sum, cell) => sum + (cell.includes("\r") ? cell.split("\r\n").length - 1 : 0),
+    0,
+  );
 }
 
 /** Reads CSV and TSV as programs and spreadsheets save them. */
 export const csvDecoder: Decoder = {
   claims(head, file) {
     if (/\.[ct]sv(\.\w+)?$/i.test(file)) return true;
-    const text = new TextDecoder().decode(head);
-    return !/json|\.(md|ya?ml)$/i.test(file.slice(-12)) && !/^\s*[[{]|\n\{"/.test(text);
+    if (/json|\.(md|ya?ml)$/i.test(file.slice(-12))) return false;
+    return !/^\s*[[{]|\n\{"/.test(new TextDecoder().decode(head));
   },
 
   async read(chunks, sink) {
     const body = withLongHead(chunks);
     const { value: head = Buffer.alloc(0) } = await body.next();
     const { delimiter, above } = layoutOf(head.subarray(0, HEAD_BYTES));
-    const readRow = rowReader(sink);
+    const readRow = rowReader(sink, above);
+    let nextLine = 1;
+    let overcounted = 0;
     const parser = parse({
       ...CSV_OPTIONS,
       delimiter,
-      on_record(cells: string[], { lines, records }) {
-        const breaks = cells.join("").match(/[\r\n]/g)?.length ?? 0;
-        if (records > above) readRow(cells, lines - breaks);
-        return cells;
+      on_record(cells: string[], { lines }) {
+        readRow(cells, nextLine);
+        overcounted += crlfsIn(cells);
+        nextLine = lines - overcounted + 1;
+        return null;
       },
       on_skip(error) {
         if (error?.code === "CSV_QUOTE_NOT_CLOSED") sink.torn();
-        sink.damaged(parser.info.lines);
+        sink.damaged(parser.info.lines - overcounted);
       },
     });
     parser.write(head);

@@ -31,8 +31,9 @@ it.each([
   ]);
 });
 
-it("cites the line on which a row begins", async () => {
-  expect((await decode('a,b\n1,"x\ny"\n2,z\n')).lines).toEqual([2, 4]);
+it.each(["\n", "\r\n", "\r"])("cites the line on which a row begins, with %j", async (end) => {
+  const text = '\na,b\n1,"x\ny"\n2,z\n\n,\n  \n3,"\n\n"\n4,z'.replaceAll("\n", end);
+  expect((await decode(text)).lines).toEqual([3, 5, 9, 12]);
 });
 
 it("takes a row with too many cells, or with an open quote, for damaged", async () => {
