@@ -31,7 +31,10 @@ export class Hash {
     // The two halves of a step do not wait for each other, so the processor works on both at once.
     for (; at + 8 <= end; at += 8) {
       const first = Math.imul(high ^ Math.imul(bytes.getInt32(at, true), 0x85ebca6b), 0xcc9e2d51);
-      const second = Math.imul(low ^ Math.imul(bytes.getInt32(at + 4, true), 0xc2b2ae35), 0x1b873593);
+      const second = Math.imul(
+        low ^ Math.imul(bytes.getInt32(at + 4, true), 0xc2b2ae35),
+        0x1b873593,
+      );
       high = (rotate(first, 15) + second) | 0;
       low = rotate(second, 13) ^ high;
     }

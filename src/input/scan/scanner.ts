@@ -1,6 +1,18 @@
 import { setLine } from "../lines.ts";
-import { CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, QUOTE, ZERO } from "./bytes.ts";
-import type { Member } from "./member.ts";
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COMMA,
+  LETTER_F,
+  LETTER_N,
+  LETTER_T,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  SPACE,
+  ZERO,
+} from "./bytes.ts";
+import type { Guess, Member } from "./member.ts";
 import { RawText } from "./raw-text.ts";
 import type { Selection } from "./selection.ts";
 import { decodeString } from "./strings.ts";
@@ -9,18 +21,30 @@ import { MALFORMED, Walker } from "./walker.ts";
 /** A shorter string costs less to decode than to wrap. */
 const SHORTEST_LAZY = 128;
 const SAFE_DIGITS = 15;
-const WORDS = new Map(
-  [true, false, null].map((word) => [String(word).charCodeAt(0), word] as const),
-);
 const INTEGER = /^-?\d+$/;
+
+function numberOf(written: string): number | string {
+  const number = Number(written);
+  return !Number.isSafeInteger(number) && INTEGER.test(written) ? written : number;
+}
+
+function refuse(): never {
+  throw MALFORMED;
+}
+
+function defineMember(object: object, key: string, value: unknown): void {
+  Object.defineProperty(object, key, {
+    value,
+    enumerable: true,
+    writable: true,
+    configurable: true,
+  });
+}
 
 /** `__proto__` is a key like any other. */
 export function setMember(object: Record<string, unknown>, key: string, value: unknown): void {
-  if (key !== "__proto__") object[key] = value;
-  else {
-    const plain = { enumerable: true, writable: true, configurable: true };
-    Object.defineProperty(object, key, { ...plain, value });
-  }
+  if (key === "__proto__") defineMember(object, key, value);
+  else object[key] = value;
 }
 
 /**
@@ -39,39 +63,59 @@ export class Scanner extends Walker {
 
   #value(at: number, selection: Selection, holder: Member, depth: number): unknown {
     const byte = this.bytes[at];
+    if (byte === QUOTE) {
+      const end = this.skipString(at);
+      this.end = end;
+      if (selection.lazy && end - at > SHORTEST_LAZY)
+        return new RawText(this.window, at + 1, end - 1);
+      return decodeString(this.window, at + 1, end - 1) ?? refuse();
+    }
     if (byte === OPEN_OBJECT) return this.#object(at, selection, holder, depth);
-    if (byte === OPEN_ARRAY) return this.#array(at, selection, holder, depth);
-    if (byte !== QUOTE) return this.#scalar(at);
-    const end = this.skipString(at);
-    this.end = end;
-    return selection.lazy && end - at > SHORTEST_LAZY
-      ? new RawText(this.window, at + 1, end - 1)
-      : this.#string(at, end);
+    return byte === OPEN_ARRAY ? this.#array(at, selection, holder, depth) : this.#scalar(at);
   }
 
   #object(at: number, selection: Selection, holder: Member, depth: number): object {
+    const { bytes } = this;
+    const { words } = this.window;
+    const { length } = bytes;
     const object: Record<string, unknown> = {};
     if (this.line !== this.#firstLine) setLine(object, this.line);
-    let previous: Member | undefined;
+    let guess = holder.first;
     let next = this.enter(at, depth);
-    while (this.bytes[next] !== CLOSE_OBJECT) {
-      let member = previous ? previous.next : holder.first;
-      let start: number;
-      if (member?.standsAt(this.window, next)) start = this.skipSpace(next + member.length);
+    while (bytes[next] !== CLOSE_OBJECT) {
+      let member = guess.latest;
+      if (member?.standsAt(words, next, length)) next += member.length;
       else {
-        const keyEnd = this.skipKey(next);
-        member = selection.member(this.#string(next, keyEnd));
-        if (previous) previous.next = member;
-        else holder.first = member;
-        start = this.skipColon(keyEnd);
+        member = this.#unexpected(next, guess, selection);
+        next = this.end;
       }
-      previous = member;
-      const wanted = member.selection;
-      if (wanted) setMember(object, member.key, this.#value(start, wanted, member, depth + 1));
-      next = this.nextItem(wanted ? this.end : this.skipValue(start, depth + 1), CLOSE_OBJECT);
+      if ((bytes[next] ?? 0) <= SPACE) next = this.skipSpace(next);
+      const { key, selection: wanted } = member;
+      if (wanted === undefined) {
+        next = bytes[next] === QUOTE ? this.skipString(next) : this.skipValue(next, depth + 1);
+      } else {
+        setMember(object, key, this.#value(next, wanted, member, depth + 1));
+        next = this.end;
+      }
+      const compact = bytes[next] === COMMA && bytes[next + 1] === QUOTE;
+      next = compact ? next + 1 : this.nextItem(next, CLOSE_OBJECT);
+      guess = member.next;
     }
     this.end = next + 1;
     return object;
+  }
+
+  /** Takes a key and its colon, where the first guess was wrong. */
+  #unexpected(at: number, guess: Guess, selection: Selection): Member {
+    let member = guess.earlier;
+    if (member?.standsAt(this.window.words, at, this.bytes.length)) this.end = at + member.length;
+    else {
+      const end = this.skipKey(at);
+      member = selection.member(decodeString(this.window, at + 1, end - 1) ?? refuse());
+      this.end = this.skipColon(end);
+    }
+    guess.note(member);
+    return member;
   }
 
   #array(at: number, selection: Selection, holder: Member, depth: number): unknown[] {
@@ -85,16 +129,14 @@ export class Scanner extends Walker {
     return items;
   }
 
-  #string(at: number, end: number): string {
-    const string = decodeString(this.window, at + 1, end - 1);
-    if (string === undefined) throw MALFORMED;
-    return string;
-  }
-
   #scalar(at: number): unknown {
     const { bytes } = this;
     const end = this.skipScalar(at);
     this.end = end;
+    const first = bytes[at];
+    if (first === LETTER_F) return false;
+    if (first === LETTER_T) return true;
+    if (first === LETTER_N) return null;
     let whole = 0;
     let next = at;
     for (; next < end; next++) {
@@ -102,11 +144,8 @@ export class Scanner extends Walker {
       if (digit < 0 || digit > 9) break;
       whole = whole * 10 + digit;
     }
-    if (next === end && end - at <= SAFE_DIGITS) return whole;
-    const word = WORDS.get(bytes[at] ?? 0);
-    if (word !== undefined) return word;
-    const written = bytes.toString("latin1", at, end);
-    const number = Number(written);
-    return !Number.isSafeInteger(number) && INTEGER.test(written) ? written : number;
+    return next === end && end - at <= SAFE_DIGITS
+      ? whole
+      : numberOf(bytes.toString("latin1", at, end));
   }
 }

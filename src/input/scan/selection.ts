@@ -68,7 +68,10 @@ export class Selection {
   }
 
   #forget(): void {
-    for (const member of this.#members.values()) member.next = member.first = undefined;
+    for (const { next, first } of this.#members.values()) {
+      next.forget();
+      first.forget();
+    }
     this.#members.clear();
   }
 
