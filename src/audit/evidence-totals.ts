@@ -1,5 +1,7 @@
+import { NEVER, provisionsOf } from "../evidence/provision.ts";
+import { OF } from "../evidence/slots.ts";
 import { EVIDENCE, EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
-import { fieldsOf, neverRecords, type Scheme } from "../model/scheme.ts";
+import { fieldsOf, type Scheme } from "../model/scheme.ts";
 import type { EvidenceResult } from "./audit-schema.ts";
 import { GapTotals } from "./gaps.ts";
 import type { JudgedRun } from "./judge-runs.ts";
@@ -18,33 +20,38 @@ const SHOWN_ONLY_BY_ROWS: readonly EvidenceId[] = [
 
 /** How much of each piece of evidence is usable, over many runs. */
 export class EvidenceTotals {
-  readonly #totals = new Map(
-    EVIDENCE_IDS.map((id) => [id, { usable: 0, applicable: 0, gaps: new GapTotals() }]),
-  );
+  readonly #totals = EVIDENCE_IDS.map((id) => ({
+    id,
+    slot: OF[id],
+    onlyByRows: SHOWN_ONLY_BY_ROWS.includes(id),
+    usable: 0,
+    applicable: 0,
+    gaps: new GapTotals(),
+  }));
 
   /** Switching one piece of evidence off leaves the count of each other piece as it was captured. */
   add({ tables, captured }: JudgedRun): void {
     const { ledger } = captured.tables;
-    const [{ scheme }] = captured.run.sessions;
-    for (const [id, total] of this.#totals) {
-      const { usable = 0, applicable = 0, gaps = [] } = ledger.coverage.get(id) ?? {};
-      if (tables.ledger.isOff(id)) {
+    const provisions = provisionsOf(captured.run.sessions[0].scheme);
+    for (const total of this.#totals) {
+      const { slot } = total;
+      const { usable, applicable, gaps } = ledger.coverageOf(slot);
+      if (tables.ledger.isOff(slot)) {
         total.applicable += Math.max(1, applicable);
-        total.gaps.add(tables.ledger.wanting(id));
+        total.gaps.add(tables.ledger.wanting(slot));
         continue;
       }
-      const unseen =
-        applicable === 0 && neverRecords(scheme, id) && SHOWN_ONLY_BY_ROWS.includes(id);
+      const unseen = applicable === 0 && total.onlyByRows && provisions[slot]?.omission === NEVER;
       total.usable += usable;
       total.applicable += unseen ? 1 : applicable;
-      total.gaps.add(unseen ? ledger.wanting(id) : gaps);
+      total.gaps.add(unseen ? ledger.wanting(slot) : gaps);
     }
   }
 
-  readonly applicable = (id: EvidenceId): number => this.#totals.get(id)?.applicable ?? 0;
+  readonly applicable = (id: EvidenceId): number => this.#totals[OF[id]]?.applicable ?? 0;
 
   results(needed: ReadonlySet<EvidenceId>, schemes: readonly Scheme[]): EvidenceResult[] {
-    return [...this.#totals].map(([id, { usable, applicable, gaps }]) => ({
+    return this.#totals.map(({ id, usable, applicable, gaps }) => ({
       id,
       dimension: EVIDENCE[id].dimension,
       needed: needed.has(id),

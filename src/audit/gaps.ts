@@ -1,8 +1,9 @@
 import { formatNumber, plural } from "../catalog/says.ts";
 import type { Gap } from "../evidence/blank.ts";
-import { MOST_CITATIONS, MOST_HINTS } from "../evidence/ledger.ts";
+import { MOST_CITATIONS, withHint } from "../evidence/ledger.ts";
 import { CAUSES } from "../model/cell.ts";
 import { BEYOND_ANY_CAPTURE, EVIDENCE, type EvidenceId } from "../model/evidence.ts";
+import type { Position } from "../model/facts.ts";
 import { fieldsOf } from "../model/scheme.ts";
 import type { MissingEvidence } from "./audit-schema.ts";
 
@@ -55,8 +56,8 @@ function messageOf(gap: Gap, of: number | null): string {
   if (cause === "switched-off") return `${evidence} is switched off for this audit`;
   if (cause === "never" && !detail) return `${scheme.title} does not record ${holds}`;
   const named =
-    hints.size > 0
-      ? ` (${cause === "undeclared" || cause === "unpriced" ? "" : "likely "}${[...hints].sort().slice(0, 4).join(", ")}${hints.size > 4 ? ", …" : ""})`
+    hints.length > 0
+      ? ` (${cause === "undeclared" || cause === "unpriced" ? "" : "likely "}${[...hints].sort().slice(0, 4).join(", ")}${hints.length > 4 ? ", …" : ""})`
       : "";
   const why = `${detail ?? CAUSES[cause].says}${named}`;
   if (of === null) return lacking > 1 ? `${why} (${formatNumber(lacking)} times)` : why;
@@ -71,6 +72,8 @@ const isNever = ({ cause }: Gap) => Number(cause === "never");
 
 const kindOf = ({ scheme, evidence, cause }: Gap) => `${scheme.id} ${evidence} ${cause}`;
 
+const placeOf = ({ file, line }: Position): Position => ({ file, line });
+
 /** Like gaps of many runs, added up. */
 export class GapTotals {
   readonly #totals = new Map<string, Gap & { runs: number }>();
@@ -79,14 +82,13 @@ export class GapTotals {
     for (const gap of gaps) {
       const total = this.#totals.get(gap.key);
       if (!total) {
-        this.#totals.set(gap.key, { ...gap, at: [...gap.at], hints: new Set(gap.hints), runs: 1 });
+        this.#totals.set(gap.key, { ...gap, at: gap.at.map(placeOf), runs: 1 });
         continue;
       }
       total.runs++;
       total.lacking += gap.lacking;
-      if (total.at.length < MOST_CITATIONS && gap.at[0]) total.at.push(gap.at[0]);
-      if (gap.hints.size === 0) continue;
-      for (const hint of gap.hints) if (total.hints.size < MOST_HINTS) total.hints.add(hint);
+      if (total.at.length < MOST_CITATIONS && gap.at[0]) total.at.push(placeOf(gap.at[0]));
+      if (gap.hints.length > 0) total.hints = gap.hints.reduce(withHint, total.hints);
     }
   }
 

@@ -1,10 +1,13 @@
-import { compileQuestion, type Judge, type Judgement } from "../catalog/judge.ts";
+import { compileQuestions, type Judgement } from "../catalog/judge.ts";
 import type { Question } from "../catalog/question.ts";
 import type { Standing } from "../catalog/verdict.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { PriceList } from "../prices/rates.ts";
 import type { Run } from "../runs/run.ts";
 import { buildTables, type Tables } from "../tables/build.ts";
+import { standingsFinder } from "./standings.ts";
+
+const NOTHING_OFF: ReadonlySet<EvidenceId> = new Set();
 
 /** One run, with every question held against it. */
 export interface JudgedRun {
@@ -30,44 +33,21 @@ function better(a: Judgement, b: Judgement | undefined): Judgement {
   return b.gaps.length === 0 || knownPart(b) > knownPart(a) ? b : a;
 }
 
-/**
- * What to take away to see whether an answer rests on it: each conditional piece of evidence, and
- * then each together with the first alternative, which may have stood in for it.
- */
-function probesOf(questions: readonly Question[]) {
-  const probes = new Map<string, { probe: EvidenceId[]; askedBy: Set<number> }>();
-  for (const [index, { needs }] of questions.entries()) {
-    const singles = [...needs.anyOf.flat(), ...needs.whereRecorded].map((id) => [id]);
-    const [first] = needs.anyOf;
-    const pairs = first ? needs.whereRecorded.map((id) => [...first, id]) : [];
-    for (const probe of [...singles, ...pairs]) {
-      const askedBy = probes.get(probe.join())?.askedBy ?? new Set<number>();
-      probes.set(probe.join(), { probe, askedBy: askedBy.add(index) });
-    }
-  }
-  return [...probes.values()].sort((a, b) => a.probe.length - b.probe.length);
-}
-
 /** Makes the function that judges a run. Where several formats recorded it, one answers each question. */
 export function runJudge(
   questions: readonly Question[],
   prices: PriceList,
   off: ReadonlySet<EvidenceId>,
 ): (twins: readonly [Run, ...Run[]]) => JudgedRun {
-  const judges = questions.map(compileQuestion);
-  const probes = probesOf(questions);
+  const ask = compileQuestions(questions);
+  let findStandings: ReturnType<typeof standingsFinder> | undefined;
 
-  const judge = (
-    twins: readonly Run[],
-    without: ReadonlySet<EvidenceId>,
-    asked: (Judge | undefined)[],
-  ) => {
+  const judge = (twins: readonly Run[], without: ReadonlySet<EvidenceId>) => {
     const views = twins.map((run) => {
       const tables = buildTables(run, prices, without);
-      const judgements = asked.map((ask) => ask?.(tables) ?? { tallies: [], gaps: [] });
-      return { run, tables, judgements };
+      return { run, tables, judgements: ask(tables) };
     });
-    views.sort((a, b) => unknowns(a.judgements) - unknowns(b.judgements));
+    if (views.length > 1) views.sort((a, b) => unknowns(a.judgements) - unknowns(b.judgements));
     return views.reduce((best, other) => ({
       run: best.run,
       tables: best.tables,
@@ -75,32 +55,20 @@ export function runJudge(
     }));
   };
 
-  const standingsOf = (twins: readonly Run[], judgements: readonly Judgement[]): Standing[] => {
-    const standings = judgements.map(({ gaps }) => ({
-      blockedBy: [...new Set(gaps.map(({ evidence }) => evidence))].sort(),
-      leansOn: [] as EvidenceId[],
-      leansOnOneOf: [] as EvidenceId[][],
-    }));
-    for (const { probe, askedBy } of probes) {
-      const asked = standings.map(({ blockedBy, leansOn }, index) =>
-        askedBy.has(index) && blockedBy.length === 0 && !probe.some((id) => leansOn.includes(id))
-          ? judges[index]
-          : undefined,
-      );
-      if (!asked.some(Boolean)) continue;
-      const again = judge(twins, new Set([...off, ...probe]), asked).judgements;
-      for (const [index, standing] of standings.entries()) {
-        if (!again[index]?.gaps.length) continue;
-        if (probe.length > 1) standing.leansOnOneOf.push(probe);
-        else standing.leansOn.push(...probe);
-      }
-    }
-    return standings;
-  };
+  /** The questions are needed only to choose among twins. */
+  const asCaptured = (twins: readonly [Run, ...Run[]]): JudgedRun["captured"] =>
+    twins.length > 1
+      ? judge(twins, NOTHING_OFF)
+      : { run: twins[0], tables: buildTables(twins[0], prices, NOTHING_OFF) };
 
   return (twins) => {
-    const judged = judge(twins, off, judges);
-    const captured = off.size > 0 ? judge(twins, new Set(), judges) : judged;
-    return { ...judged, captured, standings: () => standingsOf(twins, judged.judgements) };
+    const judged = judge(twins, off);
+    const { run, tables, judgements } = judged;
+    const standings = () => {
+      findStandings ??= standingsFinder(questions, prices, off);
+      return findStandings(twins, judgements);
+    };
+    const captured = off.size > 0 ? asCaptured(twins) : judged;
+    return { run, tables, judgements, captured, standings };
   };
 }

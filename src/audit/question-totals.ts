@@ -1,21 +1,30 @@
 import type { Judgement } from "../catalog/judge.ts";
+import { type Measure, measureOf } from "../catalog/measure.ts";
 import type { Question } from "../catalog/question.ts";
 import { formatNumber, plainTemplate, plural, say } from "../catalog/says.ts";
-import { addTally, boundOf, emptyTally, figureOf, type Tally } from "../catalog/tally.ts";
+import { boundOf, citationsOf, figureOf, NOTHING, type Tally } from "../catalog/tally.ts";
 import { verdictOf } from "../catalog/verdict.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { Position, SessionFacts } from "../model/facts.ts";
 import type { Figures, QuestionResult } from "./audit-schema.ts";
+import { FigureTotal } from "./figure-total.ts";
 import { GapTotals } from "./gaps.ts";
 
 const knownPart = (tallies?: readonly Tally[]) => tallies?.[0]?.value ?? Number.NEGATIVE_INFINITY;
 
+const talliesOf = (totals: readonly FigureTotal[]) => totals.map(({ tally }) => tally);
+
+function addTo(totals: readonly FigureTotal[], tallies: readonly Tally[]): void {
+  for (let index = 0; index < totals.length; index++) totals[index]?.add(tallies[index] ?? NOTHING);
+}
+
 /** One question's judgements of many runs, added up. */
 export class QuestionTotals {
   readonly #question: Question;
-  readonly #queries: [string, Question["figures"][string]][];
-  readonly #all: Tally[];
-  readonly #answered: Tally[];
+  readonly #figures: { name: string; measure: Measure; optional: boolean }[];
+  readonly #all: FigureTotal[];
+  /** Of the answered runs alone, from the first run that was not. Until then they are the same. */
+  #answered: FigureTotal[] | undefined;
   /** The most that one piece shows. A piece may overlap any other run, and so is added to none. */
   #piece: readonly Tally[] | undefined;
   readonly #gaps = new GapTotals();
@@ -25,9 +34,12 @@ export class QuestionTotals {
 
   constructor(question: Question) {
     this.#question = question;
-    this.#queries = Object.entries(question.figures);
-    this.#all = this.#queries.map(emptyTally);
-    this.#answered = this.#queries.map(emptyTally);
+    this.#figures = Object.entries(question.figures).map(([name, query]) => ({
+      name,
+      measure: measureOf(query),
+      optional: query.optional ?? false,
+    }));
+    this.#all = this.#figures.map(({ measure }) => new FigureTotal(measure));
   }
 
   add({ tallies, gaps }: Judgement, open: boolean, at: SessionFacts & Position): void {
@@ -35,23 +47,19 @@ export class QuestionTotals {
     this.#soFar ||= open;
     this.#firstRun ??= at;
     if (gaps.length === 0) this.#runs.answered++;
-    else this.#gaps.add(gaps);
-    if (at.piece && gaps.length > 0) {
-      if (knownPart(tallies) > knownPart(this.#piece)) this.#piece = tallies;
-      for (const [index, total] of this.#all.entries())
-        total.unbounded ||= tallies[index]?.unbounded ?? false;
-      return;
-    }
-    this.#addTo(this.#all, tallies);
-    if (gaps.length === 0) this.#addTo(this.#answered, tallies);
+    if (gaps.length > 0) {
+      this.#gaps.add(gaps);
+      this.#answered ??= this.#all.map(({ measure, tally }) => new FigureTotal(measure).add(tally));
+    } else if (this.#answered) addTo(this.#answered, tallies);
+    if (gaps.length > 0 && at.piece) this.#addPiece(tallies);
+    else addTo(this.#all, tallies);
   }
 
-  #addTo(totals: readonly Tally[], tallies: readonly Tally[]): void {
-    tallies.forEach((tally, index) => {
-      const total = totals[index];
-      const query = this.#queries[index]?.[1];
-      if (total && query) addTally(total, tally, query);
-    });
+  #addPiece(tallies: readonly Tally[]): void {
+    if (knownPart(tallies) > knownPart(this.#piece)) this.#piece = tallies;
+    for (const [index, { tally }] of this.#all.entries()) {
+      tally.unbounded ||= tallies[index]?.unbounded ?? false;
+    }
   }
 
   result(applicable: (evidence: EvidenceId) => number): QuestionResult {
@@ -61,8 +69,7 @@ export class QuestionTotals {
     const verdict = verdictOf(this.#question, [{ blockedBy, leansOn: [] }]);
     const exercised = (this.#least[0]?.matched ?? 1) > 0;
     const outcome = verdict === "unknown" ? this.#unknown() : this.#known(exercised);
-    const cited = this.#least.find(({ at }) => at.length > 0)?.at ?? [this.#firstRun ?? []].flat();
-    const citations = verdict === "unknown" && !exercised ? [] : cited;
+    const citations = verdict === "unknown" && !exercised ? [] : this.#citations();
     return {
       id,
       ask,
@@ -75,22 +82,32 @@ export class QuestionTotals {
       runs: this.#runs,
       ...outcome,
       interpret,
-      citations: citations.map(({ file, line }) => ({ file, line })),
+      citations,
       missing,
     };
   }
 
   /** The tallies that bound the figures. */
   get #least(): readonly Tally[] {
-    const piece = this.#piece;
-    return piece && knownPart(piece) >= knownPart(this.#all) ? piece : this.#all;
+    const [piece, all] = [this.#piece, talliesOf(this.#all)];
+    return piece && knownPart(piece) >= knownPart(all) ? piece : all;
+  }
+
+  /** Those of the first figure that has any, or else the first run. */
+  #citations(): Position[] {
+    const least = this.#least;
+    for (const [index, { measure }] of this.#figures.entries()) {
+      const citations = citationsOf(least[index] ?? NOTHING, measure);
+      if (citations.length > 0) return citations;
+    }
+    return this.#firstRun ? [{ file: this.#firstRun.file, line: this.#firstRun.line }] : [];
   }
 
   #exactFigures(tallies: readonly Tally[]): Figures {
     return Object.fromEntries(
-      this.#queries.map(([name, query], index) => {
+      this.#figures.map(({ name, measure }, index) => {
         const tally = tallies[index];
-        return [name, !tally || tally.gaps ? null : figureOf(tally, query)];
+        return [name, !tally || tally.gaps.length > 0 ? null : figureOf(tally, measure)];
       }),
     );
   }
@@ -103,11 +120,11 @@ export class QuestionTotals {
   }
 
   #known(exercised: boolean) {
-    const figures = this.#exactFigures(this.#all);
+    const figures = this.#exactFigures(talliesOf(this.#all));
     const plain = () => say(plainTemplate(Object.keys(figures)), figures);
     const line = this.#say(figures, exercised) ?? (plain() || "the evidence is there");
     const summary = this.#soFar ? `so far: ${line}` : line;
-    if (this.#queries.length === 0) return { summary };
+    if (this.#figures.length === 0) return { summary };
     return this.#question.interpret === undefined
       ? { summary, answer: figures }
       : { summary, facts: figures };
@@ -117,17 +134,17 @@ export class QuestionTotals {
     const atLeast: Figures = {};
     const exact: string[] = [];
     let telling = false;
-    for (const [index, [name, query]] of this.#queries.entries()) {
+    for (const [index, { name, measure, optional }] of this.#figures.entries()) {
       const tally = this.#least[index];
-      const bound = tally && boundOf(tally, query);
+      const bound = tally && boundOf(tally, measure);
       if (!tally || bound === undefined) {
         // The other figures qualify the first, and mean nothing without it.
         if (index === 0) return undefined;
         continue;
       }
       atLeast[name] = bound;
-      if (!tally.gaps && !this.#piece) exact.push(name);
-      telling ||= bound !== null && !query.optional;
+      if (tally.gaps.length === 0 && !this.#piece) exact.push(name);
+      telling ||= bound !== null && !optional;
     }
     return telling ? { atLeast, exact } : undefined;
   }
@@ -143,11 +160,12 @@ export class QuestionTotals {
     const least = bounds && this.#least[0]?.value ? this.#sayBounds(bounds) : undefined;
     const { answered, total } = this.#runs;
     if (answered > 0) {
-      const ofAnsweredRuns = this.#exactFigures(this.#answered);
-      const line = this.#say(ofAnsweredRuns, (this.#answered[0]?.matched ?? 1) > 0);
+      const tallies = talliesOf(this.#answered ?? this.#all);
+      const ofAnsweredRuns = this.#exactFigures(tallies);
+      const line = this.#say(ofAnsweredRuns, (tallies[0]?.matched ?? 1) > 0);
       const share = `answered for ${formatNumber(answered)} of ${plural(total, "run")}`;
       // The runs where nothing happened are the easiest to answer, and must not speak for the rest.
-      const others = least && !this.#answered[0]?.value ? `; in the others, at least ${least}` : "";
+      const others = least && !tallies[0]?.value ? `; in the others, at least ${least}` : "";
       return { summary: `${share}${line ? `: ${line}` : ""}${others}`, ...bounds, ofAnsweredRuns };
     }
     const { absence } = this.#question;

@@ -108,10 +108,10 @@ export function summarise(
     seen.runs++;
     if (facts.version !== undefined) seen.versions.add(facts.version);
     coverage.add(judged);
-    for (const [index, judgement] of judgements.entries()) {
+    judgements.forEach((judgement, index) => {
       totals[index]?.add(judgement, tables.open, facts);
       fixes.add(index, judgement.gaps);
-    }
+    });
     if (perRun) listed.push(verdictsOf(judged, questions));
   }
 

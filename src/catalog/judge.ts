@@ -1,6 +1,10 @@
-import { addGaps, type Gap } from "../evidence/blank.ts";
+import { type Gap, NO_GAPS, union } from "../evidence/blank.ts";
+import type { Ledger } from "../evidence/ledger.ts";
+import { OF, type Slot } from "../evidence/slots.ts";
+import type { EvidenceId } from "../model/evidence.ts";
+import { remembered } from "../model/remembered.ts";
 import type { Tables } from "../tables/build.ts";
-import { compileQuery, isFragile } from "./query.ts";
+import { Figures, type SharedFigure } from "./figures.ts";
 import type { Question } from "./question.ts";
 import type { Tally } from "./tally.ts";
 import { unmetNeeds } from "./verdict.ts";
@@ -8,37 +12,63 @@ import { unmetNeeds } from "./verdict.ts";
 /** One question held against one run. */
 export interface Judgement {
   /** One for each figure, in order. */
-  tallies: Tally[];
+  tallies: readonly Tally[];
   /** What leaves the question unknown; none, if it is answered. */
-  gaps: Gap[];
+  gaps: readonly Gap[];
 }
 
-export type Judge = (tables: Tables) => Judgement;
+interface Part {
+  figure: SharedFigure;
+  optional: boolean;
+}
 
-export function compileQuestion(question: Question): Judge {
-  const queries = Object.values(question.figures);
-  const figures = queries.map((query) => compileQuery(query, question.params));
-  const fragile = queries.map(isFragile);
+const shows = (gaps: readonly Gap[], id: EvidenceId) =>
+  gaps.some(({ evidence }) => evidence === id);
 
-  const optional = queries.map((query) => query.optional);
+function judge(parts: readonly Part[], unmet: readonly EvidenceId[], ledger: Ledger): Judgement {
+  const tallies = parts.map(({ figure }) => figure.tally);
+  let gaps = NO_GAPS;
+  for (const { figure, optional } of parts) if (!optional) gaps = union(gaps, figure.tally.gaps);
+  const shown = gaps;
+  for (const id of unmet) if (!shows(shown, id)) gaps = union(gaps, ledger.wanting(id));
+  // No cell shows the gaps that were added, so there is no telling which figures they spoil.
+  return { tallies: gaps === shown ? tallies : spoilt(parts, gaps), gaps };
+}
 
+const spoilt = (parts: readonly Part[], gaps: readonly Gap[]): Tally[] =>
+  parts.map(({ figure: { tally, measure } }) => ({
+    ...tally,
+    gaps: tally.gaps.length > 0 ? tally.gaps : gaps,
+    unbounded: tally.unbounded || measure.fragile,
+  }));
+
+/** Makes the function that gives each question's unmet needs. Most runs of a log lack the same. */
+function unmetFinder(questions: readonly Question[]): (ledger: Ledger) => EvidenceId[][] {
+  const needed = [...new Set(questions.flatMap(({ needs }) => needs.all.concat(...needs.anyOf)))];
+  const slots = needed.map((id) => OF[id]);
+  const found = new Map<number, EvidenceId[][]>();
+  return (ledger) => {
+    const lacks = (id: EvidenceId | Slot) => ledger.wanting(id).length > 0;
+    const pattern = slots.reduce((bits, slot) => 2 * bits + Number(lacks(slot)), 0);
+    return remembered(found, pattern, () => questions.map(({ needs }) => unmetNeeds(needs, lacks)));
+  };
+}
+
+export type Judge = (tables: Tables) => Judgement[];
+
+/** Makes the function that holds some questions against one run. */
+export function compileQuestions(questions: readonly Question[]): Judge {
+  const figures = new Figures();
+  const partsOfEach = questions.map(({ figures: queries, params }) =>
+    Object.values(queries).map((query) => ({
+      figure: figures.add(query, params),
+      optional: query.optional ?? false,
+    })),
+  );
+  const findUnmet = unmetFinder(questions);
   return (tables) => {
-    const { ledger } = tables;
-    const tallies = figures.map((figure) => figure(tables));
-    const gaps: Gap[] = [];
-    tallies.forEach((tally, index) => {
-      if (tally.gaps && !optional[index]) addGaps(gaps, tally.gaps);
-    });
-
-    const unmet = unmetNeeds(question.needs, (evidence) => ledger.wanting(evidence).length > 0);
-    // No cell shows these, so there is no telling which figures they spoil.
-    const hidden = unmet.filter((id) => !gaps.some(({ evidence }) => evidence === id));
-    if (hidden.length === 0) return { tallies, gaps };
-    for (const evidence of hidden) addGaps(gaps, ledger.wanting(evidence));
-    tallies.forEach((tally, index) => {
-      tally.gaps ??= gaps;
-      tally.unbounded ||= fragile[index] ?? false;
-    });
-    return { tallies, gaps };
+    figures.workOut(tables);
+    const unmet = findUnmet(tables.ledger);
+    return partsOfEach.map((parts, index) => judge(parts, unmet[index] ?? [], tables.ledger));
   };
 }

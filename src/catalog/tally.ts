@@ -1,26 +1,13 @@
-import { type Blank, type Gap, isBlank } from "../evidence/blank.ts";
+import { type Gap, isBlank, NO_GAPS } from "../evidence/blank.ts";
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 import type { Position } from "../model/facts.ts";
 import { CONTENT_COLUMNS } from "../tables/columns.ts";
-import { aggregateOf } from "./question.ts";
-import type { Query } from "./question-schema.ts";
+import type { Measure } from "./measure.ts";
+import type { AnyRow, Scalar } from "./selection.ts";
 
-export type Scalar = string | number | boolean | null;
+export type { Scalar };
 export type Item = Record<string, Scalar>;
 export type Figure = number | null | Scalar[] | Item[] | Record<string, number>;
-
-export type AnyRow = Position & { resultAt?: Position } & Record<
-    string,
-    Scalar | Blank | undefined
-  >;
-
-/** A row that a list shows, unless better ones come. */
-interface Listed {
-  rank: number | string;
-  row: AnyRow;
-}
-
-const DEFAULT_LIMIT = 100;
 
 /** A figure in the making, for one run or for many. Only the tallies of different runs add. */
 export interface Tally {
@@ -32,30 +19,39 @@ export interface Tally {
   /** Some row gave a value or a bound for it. */
   measured: boolean;
   /** What leaves it inexact. */
-  gaps: Gap[] | undefined;
+  gaps: readonly Gap[];
   /** What is missing could lower it, so the known part is no lower bound. */
   unbounded: boolean;
   groups: Map<Scalar, number> | undefined;
-  listed: Listed[] | undefined;
-  at: Position[];
+  listed: readonly AnyRow[];
+  /** The first few of these are cited. */
+  cited: readonly AnyRow[];
 }
+
+const NO_ROWS: readonly AnyRow[] = [];
 
 export const emptyTally = (): Tally => ({
   value: 0,
   divisor: 0,
   matched: 0,
   measured: false,
-  gaps: undefined,
+  gaps: NO_GAPS,
   unbounded: false,
   groups: undefined,
-  listed: undefined,
-  at: [],
+  listed: NO_ROWS,
+  cited: NO_ROWS,
 });
 
-export function addAmount(tally: Tally, amount: number, isMax: boolean): void {
-  if (!isMax) tally.value += amount;
-  else if (!tally.measured || amount > tally.value) tally.value = amount;
+/** The tally of no rows, which is most figures of a small run. */
+export const NOTHING: Readonly<Tally> = emptyTally();
+
+/** Says whether the amount is a new maximum. */
+export function addAmount(tally: Tally, amount: number, isMax: boolean): boolean {
+  const leads = isMax && (!tally.measured || amount > tally.value);
+  if (leads) tally.value = amount;
+  else if (!isMax) tally.value += amount;
   tally.measured = true;
+  return leads;
 }
 
 export function addToGroup(tally: Tally, key: Scalar, amount: number, isMax: boolean): void {
@@ -65,64 +61,42 @@ export function addToGroup(tally: Tally, key: Scalar, amount: number, isMax: boo
   else tally.groups.set(key, isMax ? Math.max(soFar, amount) : soFar + amount);
 }
 
-/** Keeps just the rows that a list shows, in its order. Of two that tie, the earlier leads. */
-export function addToList(tally: Tally, entry: Listed, { orderBy, limit = DEFAULT_LIMIT }: Query) {
-  tally.listed ??= [];
-  const { listed } = tally;
-  const descending = orderBy?.[0] === "-";
-  const leads = ({ rank }: Listed) => (descending ? entry.rank > rank : entry.rank < rank);
-  const last = listed[listed.length - 1];
-  if (!last || !leads(last)) listed.push(entry);
-  else listed.splice(listed.findIndex(leads), 0, entry);
-  if (listed.length > limit) listed.pop();
-}
-
-export function addTally(total: Tally, run: Tally, query: Query): void {
-  const isMax = query.max !== undefined;
-  if (isMax && run.measured && (!total.measured || run.value > total.value)) total.at = run.at;
-  if (run.measured) addAmount(total, run.value, isMax);
-  total.divisor += run.divisor;
-  total.matched += run.matched;
-  total.unbounded ||= run.unbounded;
-  // One run's gaps are enough to say that the sum is inexact.
-  total.gaps ??= run.gaps;
-  if (run.groups) for (const [key, amount] of run.groups) addToGroup(total, key, amount, isMax);
-  if (run.listed) for (const entry of run.listed) addToList(total, entry, query);
-  if (!isMax && total.at.length < MOST_CITATIONS && run.at.length > 0)
-    total.at = [...total.at, ...run.at].slice(0, MOST_CITATIONS);
-}
-
 /** Sums of decimals pick up noise in their last digits. */
 const tidy = (value: number): number =>
   Number.isInteger(value) ? value : Number(value.toPrecision(12));
 
-export const citeOf = (row: AnyRow, { cite }: Query): Position => (cite && row.resultAt) || row;
+function citationOf(row: AnyRow, { citesResult }: Measure): Position {
+  const { file, line } = (citesResult && row.resultAt) || row;
+  return { file, line };
+}
 
-function itemOf(row: AnyRow, query: Query): Item {
+export const citationsOf = ({ cited }: Tally, measure: Measure): Position[] =>
+  cited.slice(0, MOST_CITATIONS).map((row) => citationOf(row, measure));
+
+function itemOf(row: AnyRow, measure: Measure): Item {
   const item: Item = {};
-  for (const column of query.list ?? []) {
+  for (const column of measure.list ?? []) {
     const value = row[column] ?? null;
     if (value === null && CONTENT_COLUMNS.has(column)) continue;
     if (isBlank(value)) item[column] = null;
     else item[column] = typeof value === "number" ? tidy(value) : value;
   }
-  const { file, line } = citeOf(row, query);
-  return { ...item, file, line };
+  return Object.assign(item, citationOf(row, measure));
 }
 
-export function figureOf(tally: Tally, query: Query): Figure {
+export function figureOf(tally: Tally, measure: Measure): Figure {
   const groups = [...(tally.groups ?? [])].sort(
-    ([keyA, a], [keyB, b]) => b - a || (String(keyA) < String(keyB) ? -1 : 1),
+    (a, b) => b[1] - a[1] || (String(a[0]) < String(b[0]) ? -1 : 1),
   );
-  const shown = groups.slice(0, query.limit ?? DEFAULT_LIMIT);
-  if (query.by) return Object.fromEntries(shown.map(([key, amount]) => [key, tidy(amount)]));
-  switch (aggregateOf(query)) {
+  const shown = groups.slice(0, measure.limit);
+  if (measure.by) return Object.fromEntries(shown.map(([key, amount]) => [key, tidy(amount)]));
+  switch (measure.aggregate) {
     case "distinct":
       return groups.length;
     case "values":
       return shown.map(([key]) => key);
     case "list":
-      return (tally.listed ?? []).map(({ row }) => itemOf(row, query));
+      return tally.listed.map((row) => itemOf(row, measure));
     case "ratio":
       return tally.divisor === 0 ? null : tidy(tally.value / tally.divisor);
     case "max":
@@ -133,8 +107,9 @@ export function figureOf(tally: Tally, query: Query): Figure {
 }
 
 /** The known part of an inexact figure, if it is a true lower bound; `null` if nothing is known. */
-export function boundOf(tally: Tally, query: Query): Figure | undefined {
-  if (tally.unbounded || query.list || query.ratio) return undefined;
-  const nothingKnown = !tally.measured && !query.count && tally.gaps !== undefined;
-  return nothingKnown ? null : figureOf(tally, query);
+export function boundOf(tally: Tally, measure: Measure): Figure | undefined {
+  const { aggregate } = measure;
+  if (tally.unbounded || aggregate === "list" || aggregate === "ratio") return undefined;
+  const nothingKnown = !tally.measured && aggregate !== "count" && tally.gaps.length > 0;
+  return nothingKnown ? null : figureOf(tally, measure);
 }

@@ -17,7 +17,7 @@ export interface Gap {
   lacking: number;
   /** The first few places. */
   at: Position[];
-  hints: Set<string>;
+  hints: readonly string[];
 }
 
 /** A table cell with no usable value. It names the gaps that left it so. */
@@ -35,26 +35,46 @@ export type Truth = boolean | Blank;
 export const isBlank = (value: unknown): value is Blank =>
   typeof value === "object" && value !== null;
 
-/** A run has few gaps, so a list of distinct ones is quicker than a set. */
-export function addGaps(gaps: Gap[], more: readonly Gap[]): void {
-  for (const gap of more) if (!gaps.includes(gap)) gaps.push(gap);
+export const NO_GAPS: readonly Gap[] = [];
+
+/** Every blank is made here, so that all have one shape. None is changed afterwards. */
+export const blankWith = (gaps: readonly Gap[], atLeast?: number, kept?: number): Blank => ({
+  gaps,
+  atLeast,
+  kept,
+});
+
+/** The gaps of both. A run has few, and its blanks share lists, so a new one is seldom needed. */
+export function union(gaps: readonly Gap[], more: readonly Gap[]): readonly Gap[] {
+  if (gaps === more || more.length === 0) return gaps;
+  return gaps.length === 0 ? more : extended(gaps, more);
 }
 
-/** One blank with the gaps of all the blanks among the values, or nothing if there is none. */
-export function blankAmong(values: readonly unknown[]): Blank | undefined {
-  let gaps: Gap[] | undefined;
-  for (const value of values) {
-    if (!isBlank(value)) continue;
-    gaps ??= [];
-    addGaps(gaps, value.gaps);
-  }
-  return gaps && { gaps };
+function extended(gaps: readonly Gap[], more: readonly Gap[]): readonly Gap[] {
+  let all = gaps;
+  for (const gap of more) if (!all.includes(gap)) all = all.concat(gap);
+  return all;
 }
+
+/** One blank with the gaps, and nothing else, of whichever values are blank; or nothing. */
+export function blankOf(a: unknown, b?: unknown): Blank | undefined {
+  if (!isBlank(a)) return isBlank(b) ? bare(b, b.gaps) : undefined;
+  return bare(a, isBlank(b) ? union(a.gaps, b.gaps) : a.gaps);
+}
+
+const bare = (like: Blank, gaps: readonly Gap[]): Blank =>
+  gaps === like.gaps && like.atLeast === undefined && like.kept === undefined
+    ? like
+    : blankWith(gaps);
+
+/** The same for any number of values. */
+export const blankAmong = (values: readonly unknown[]): Blank | undefined =>
+  values.reduce<Blank | undefined>(blankOf, undefined);
 
 export function both(a: Truth, b: Truth): Truth {
   if (a === false || b === false) return false;
   if (a === true) return b;
-  return b === true ? a : (blankAmong([a, b]) ?? a);
+  return b === true ? a : (blankOf(a, b) ?? a);
 }
 
 export const not = (truth: Truth): Truth => (isBlank(truth) ? truth : !truth);
@@ -73,9 +93,11 @@ export const knownPart = (value: Value<number> | undefined): number =>
   (isBlank(value) ? value.atLeast : value) ?? 0;
 
 /** The sum, or a blank with the known part as its lower bound. */
-export function sum(values: readonly (Value<number> | undefined)[]): number | Blank {
-  let known = 0;
-  for (const value of values) known += knownPart(value);
-  const blank = blankAmong(values);
-  return blank ? { gaps: blank.gaps, atLeast: known } : known;
+export function plus(a: Value<number> | undefined, b: Value<number> | undefined): number | Blank {
+  const known = knownPart(a) + knownPart(b);
+  if (!isBlank(a)) return isBlank(b) ? blankWith(b.gaps, known) : known;
+  return blankWith(isBlank(b) ? union(a.gaps, b.gaps) : a.gaps, known);
 }
+
+export const sum = (values: readonly Value<number>[]): number | Blank =>
+  values.reduce<number | Blank>(plus, 0);

@@ -1,97 +1,137 @@
-import { ABSENT, CAUSES, type Cell, type Hole, isHole } from "../model/cell.ts";
-import type { EvidenceId } from "../model/evidence.ts";
+import { CAUSES, type Cell, type Hole, isHole } from "../model/cell.ts";
+import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import type { Position } from "../model/facts.ts";
-import { neverRecords, type Scheme } from "../model/scheme.ts";
-import { addGaps, type Blank, type Gap, type Value } from "./blank.ts";
+import type { Scheme } from "../model/scheme.ts";
+import { type Blank, blankWith, type Gap, NO_GAPS, union, type Value } from "./blank.ts";
+import { type GapKind, NEVER, type Provision, provisionsOf } from "./provision.ts";
+import { OF, type Slot } from "./slots.ts";
 
 export const MOST_CITATIONS = 5;
-export const MOST_HINTS = 30;
+const MOST_HINTS = 30;
 
 const SWITCHED_OFF: Hole = { cause: "switched-off" };
-const NEVER: Hole = { cause: "never" };
+const NO_HINTS: readonly string[] = [];
+
+export const withHint = (hints: readonly string[], hint: string): readonly string[] =>
+  hints.length >= MOST_HINTS || hints.includes(hint) ? hints : hints.concat(hint);
 
 export interface Coverage {
-  usable: number;
-  applicable: number;
+  readonly usable: number;
+  readonly applicable: number;
   /** What the other applicable records lack. */
-  gaps: Gap[];
+  readonly gaps: readonly Gap[];
 }
 
-type Kind = "cell" | "part" | "derived" | "loss";
+/** A gap, with the blank that its cells share. */
+interface Entry {
+  gap: Gap;
+  blank: Blank;
+  earlier: Entry | undefined;
+}
 
 /** All that the ledger knows of one piece of evidence. */
-interface Account extends Coverage {
+interface Account {
+  usable: number;
+  applicable: number;
+  gaps: readonly Gap[];
   off: boolean;
-  /** Its gaps of every kind. */
-  entries: { kind: Kind; gap: Gap }[];
+  /** Leads to its gaps of every kind. */
+  latest: Entry | undefined;
   wanting: readonly Gap[] | undefined;
+}
+
+/** A scheme of one of the run's sessions, with a place to cite. */
+export interface SchemeInUse {
+  scheme: Scheme;
+  facts: Position;
 }
 
 /** Turns one run's cells into values and blanks, and keeps count of which evidence is usable. */
 export class Ledger {
-  /** The scheme of the session being worked on. */
-  scheme: Scheme;
-  readonly #schemes: ReadonlyMap<Scheme, Position>;
-  readonly #off: ReadonlySet<EvidenceId>;
-  readonly #accounts = new Map<EvidenceId, Account>();
+  readonly #accounts: readonly Account[];
+  readonly #schemes: readonly { provisions: readonly Provision[]; at: Position }[];
+  /** Those of the scheme of the session being worked on. */
+  #provisions: readonly Provision[] = [];
 
-  /** `schemes` are those of the run's sessions, each with a place to cite. */
-  constructor(
-    scheme: Scheme,
-    schemes: ReadonlyMap<Scheme, Position>,
-    off: ReadonlySet<EvidenceId>,
-  ) {
-    this.scheme = scheme;
-    this.#schemes = schemes;
-    this.#off = off;
+  constructor(schemes: readonly SchemeInUse[], off: ReadonlySet<EvidenceId>) {
+    this.#schemes = schemes.map(({ scheme, facts }) => ({
+      provisions: provisionsOf(scheme),
+      at: facts,
+    }));
+    this.#accounts = EVIDENCE_IDS.map((id) => ({
+      usable: 0,
+      applicable: 0,
+      gaps: NO_GAPS,
+      off: off.size > 0 && off.has(id),
+      latest: undefined,
+      wanting: undefined,
+    }));
   }
 
-  isOff(evidence: EvidenceId): boolean {
-    return this.#off.has(evidence);
+  /** What is entered from now on is of a session with this scheme. */
+  turnTo(scheme: Scheme): void {
+    this.#provisions = provisionsOf(scheme);
+  }
+
+  isOff(evidence: Slot): boolean {
+    return this.#account(evidence).off;
+  }
+
+  /** Why a cell that is left out has no value, in the scheme at hand. */
+  omissionOf(evidence: Slot): Hole | null {
+    return this.#provision(evidence).omission;
+  }
+
+  /** Whether the scheme at hand has no place for the evidence. */
+  isNever(evidence: Slot): boolean {
+    return this.omissionOf(evidence) === NEVER;
+  }
+
+  coverageOf(evidence: Slot): Coverage {
+    return this.#account(evidence);
   }
 
   get coverage(): ReadonlyMap<EvidenceId, Coverage> {
-    return this.#accounts;
+    return new Map(EVIDENCE_IDS.map((id) => [id, this.#account(OF[id])]));
   }
 
   /** A cell that is this record's share of the evidence, and so counts towards its coverage. */
-  take<T>(evidence: EvidenceId, cell: Cell<T> | undefined, at: Position): Value<T> {
-    if (cell === null) return null;
-    const account = this.#accountOf(evidence);
-    if (cell !== undefined && !isHole(cell) && !account.off) {
-      account.applicable++;
-      account.usable++;
-      return cell;
-    }
-    const blank = this.#lacking(evidence, cell, at, "cell");
-    if (blank && blank.gaps[0]?.cause !== "pending") {
-      account.applicable++;
-      addGaps(account.gaps, blank.gaps);
-    }
-    return blank;
+  take<T>(evidence: Slot, cell: Cell<T> | undefined, at: Position): Value<T> {
+    return this.enter(evidence, cell, at, true);
   }
 
   /** A further cell that goes with the evidence, and that a record may lack without losing score. */
-  part<T>(evidence: EvidenceId, cell: Cell<T> | undefined, at: Position): Value<T> {
-    if (cell === null) return null;
-    if (cell !== undefined && !isHole(cell) && !this.#off.has(evidence)) return cell;
-    return this.#lacking(evidence, cell, at, "part");
+  part<T>(evidence: Slot, cell: Cell<T> | undefined, at: Position): Value<T> {
+    return this.enter(evidence, cell, at, false);
+  }
+
+  /** `take` for a cell that `counts`, and `part` for any other. */
+  enter<T>(evidence: Slot, cell: Cell<T> | undefined, at: Position, counts: boolean): Value<T> {
+    const account = this.#account(evidence);
+    if (cell === undefined || typeof cell === "object" || account.off) {
+      return this.#lacking(evidence, cell, at, counts ? "cell" : "part");
+    }
+    if (counts) {
+      account.applicable++;
+      account.usable++;
+    }
+    return cell;
   }
 
   /** A blank for something that follows from several records, such as a loss or a tie. */
-  blank(evidence: EvidenceId, hole: Hole, at: Position, kind: Kind = "derived"): Blank {
+  blank(evidence: Slot, hole: Hole, at: Position, kind: GapKind = "derived"): Blank {
     const { atLeast, kept, hint } = hole;
-    const gap = this.#gapOf(evidence, hole, kind);
-    gap.lacking++;
-    if (gap.at.length < MOST_CITATIONS) gap.at.push({ file: at.file, line: at.line });
-    if (hint !== undefined && gap.hints.size < MOST_HINTS) gap.hints.add(hint);
-    return { gaps: [gap], atLeast, kept };
+    const { gap, blank } = this.#entryOf(evidence, hole, kind);
+    if (gap.lacking++ < MOST_CITATIONS) gap.at.push(at);
+    if (hint !== undefined) gap.hints = withHint(gap.hints, hint);
+    const isPlain = atLeast === undefined && kept === undefined;
+    return isPlain ? blank : blankWith(blank.gaps, atLeast, kept);
   }
 
   /** A blank if the evidence is switched off, or the scheme has no place for it. */
-  unrecorded(evidence: EvidenceId, at: Position): Blank | undefined {
-    const off = this.#off.has(evidence);
-    if (!off && !neverRecords(this.scheme, evidence)) return undefined;
+  unrecorded(evidence: Slot, at: Position): Blank | undefined {
+    const off = this.isOff(evidence);
+    if (!off && !this.isNever(evidence)) return undefined;
     return this.blank(evidence, off ? SWITCHED_OFF : NEVER, at, "loss");
   }
 
@@ -100,61 +140,67 @@ export class Ledger {
    * or no record has it and that is no accident. Then even a run that shows no need of it proves
    * nothing.
    */
-  wanting(evidence: EvidenceId): readonly Gap[] {
-    const account = this.#accountOf(evidence);
-    account.wanting ??= this.#findWanting(evidence, account);
+  wanting(evidence: EvidenceId | Slot): readonly Gap[] {
+    const slot = typeof evidence === "string" ? OF[evidence] : evidence;
+    const account = this.#account(slot);
+    account.wanting ??= this.#findWanting(slot, account);
     return account.wanting;
   }
 
-  #findWanting(evidence: EvidenceId, { usable, gaps }: Coverage): Gap[] {
-    const wanting = usable === 0 ? gaps.filter(({ cause }) => !CAUSES[cause].accident) : [];
+  #findWanting(evidence: Slot, { usable, gaps }: Coverage): readonly Gap[] {
+    let wanting = usable > 0 || gaps.length === 0 ? NO_GAPS : gaps.filter(isNoAccident);
     if (wanting.length > 0) return wanting;
-    this.#schemes.forEach((at, scheme) => {
-      this.scheme = scheme;
-      const blank = this.unrecorded(evidence, at);
-      if (blank) addGaps(wanting, blank.gaps);
-    });
+    for (const { provisions, at } of this.#schemes) {
+      this.#provisions = provisions;
+      wanting = union(wanting, this.unrecorded(evidence, at)?.gaps ?? NO_GAPS);
+    }
     return wanting;
   }
 
-  #lacking(evidence: EvidenceId, cell: unknown, at: Position, kind: Kind): Blank | null {
-    if (this.#off.has(evidence)) return this.blank(evidence, SWITCHED_OFF, at, kind);
-    if (isHole(cell)) return this.blank(evidence, cell, at, kind);
-    const support = this.scheme.evidence[evidence];
-    if (support && "notApplicable" in support) return null;
-    return this.blank(evidence, neverRecords(this.scheme, evidence) ? NEVER : ABSENT, at, kind);
+  #lacking(evidence: Slot, cell: unknown, at: Position, kind: GapKind): Blank | null {
+    if (cell === null) return null;
+    const account = this.#account(evidence);
+    const given = isHole(cell) ? cell : this.omissionOf(evidence);
+    const hole = account.off ? SWITCHED_OFF : given;
+    if (!hole) return null;
+    const blank = this.blank(evidence, hole, at, kind);
+    if (kind === "cell" && hole.cause !== "pending") {
+      account.applicable++;
+      account.gaps = union(account.gaps, blank.gaps);
+    }
+    return blank;
   }
 
-  #gapOf(evidence: EvidenceId, { cause, detail, fix }: Hole, kind: Kind): Gap {
-    const { scheme } = this;
-    const { entries } = this.#accountOf(evidence);
-    for (const { kind: its, gap } of entries) {
-      const alike = its === kind && gap.cause === cause && gap.detail === detail;
-      if (alike && gap.scheme.id === scheme.id) return gap;
+  #entryOf(slot: Slot, hole: Hole, kind: GapKind): Entry {
+    const account = this.#account(slot);
+    const provision = this.#provision(slot);
+    const key = provision.keyOf(hole, kind);
+    for (let entry = account.latest; entry; entry = entry.earlier) {
+      if (entry.gap.key === key) return entry;
     }
     const gap: Gap = {
-      key: `${scheme.id}\0${evidence}\0${cause}\0${detail}\0${kind}`,
-      evidence,
-      scheme,
-      cause,
-      detail,
-      fix,
+      key,
+      evidence: provision.evidence,
+      scheme: provision.scheme,
+      cause: hole.cause,
+      detail: hole.detail,
+      fix: hole.fix,
       loss: kind === "loss",
       lacking: 0,
       at: [],
-      hints: new Set(),
+      hints: NO_HINTS,
     };
-    entries.push({ kind, gap });
-    return gap;
+    account.latest = { gap, blank: blankWith([gap]), earlier: account.latest };
+    return account.latest;
   }
 
-  #accountOf(evidence: EvidenceId): Account {
-    let account = this.#accounts.get(evidence);
-    if (!account) {
-      const off = this.#off.has(evidence);
-      account = { usable: 0, applicable: 0, gaps: [], off, entries: [], wanting: undefined };
-      this.#accounts.set(evidence, account);
-    }
-    return account;
+  #account(evidence: Slot): Account {
+    return this.#accounts[evidence] as Account;
+  }
+
+  #provision(evidence: Slot): Provision {
+    return this.#provisions[evidence] as Provision;
   }
 }
+
+const isNoAccident = ({ cause }: Gap) => !CAUSES[cause].accident;

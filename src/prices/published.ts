@@ -1,11 +1,14 @@
-import { calcPrice, type ModelPrice, type PriceCalculation } from "@pydantic/genai-prices";
+import { type ConditionalPrice, calcPrice, type ModelPrice } from "@pydantic/genai-prices";
+import { remembered } from "../model/remembered.ts";
+import { below } from "../model/sorted.ts";
 import type { PriceList, Rates } from "./rates.ts";
 
 /** The pinned release and the day it was published. A test keeps it in step with package.json. */
 export const PUBLISHED_SOURCE = "genai-prices 0.1.13 of 2026-10-15";
 
-/** The table's prices change only on such boundaries. */
+/** The table's prices by the time of day change only on such boundaries. */
 const QUARTER_HOUR = 15 * 60 * 1000;
+const QUARTERS_A_DAY = 96;
 
 function lookUp(model: string, provider: string | undefined, time: number | undefined) {
   const timestamp = time === undefined ? undefined : new Date(time);
@@ -44,20 +47,57 @@ function ratesAt(prices: ModelPrice, input: number): Rates | undefined {
   };
 }
 
+const ascending = (a: number, b: number) => a - b;
+
+/** The rates for a request of any size. They change only where a tier starts. */
+function bySize(prices: ModelPrice): (input: number) => Rates | undefined {
+  const tiers = Object.values(prices).flatMap((price) =>
+    typeof price === "object" ? price.tiers : [],
+  );
+  const starts = tiers.map(({ start }) => start).sort(ascending);
+  const rates = [...starts, Infinity].map((most) => ratesAt(prices, most));
+  return (input) => rates[below(starts, input)];
+}
+
+/** Makes the function that gives the same number to times at which a model's prices are the same. */
+function periodFinder(prices: readonly ConditionalPrice[]): (time: number) => number {
+  const days = prices
+    .flatMap(({ constraint }) => (constraint?.type === "start_date" ? constraint.start_date : []))
+    .map(Date.parse)
+    .sort(ascending);
+  const hourly = prices.some(({ constraint }) => constraint?.type === "time_of_date");
+  return (time) => {
+    const quarter = hourly ? Math.floor(time / QUARTER_HOUR) % QUARTERS_A_DAY : 0;
+    return below(days, time, true) * QUARTERS_A_DAY + quarter;
+  };
+}
+
+const UNPRICED: PriceList = () => undefined;
+
+/** The prices of one model at one host. */
+function pricesOf(model: string, provider: string | undefined): PriceList {
+  const entry = lookUpRouted(model, provider, undefined);
+  if (!entry) return UNPRICED;
+  const { prices } = entry.model;
+  if (!Array.isArray(prices)) {
+    const ratesFor = bySize(prices);
+    return ({ input }) => ratesFor(input);
+  }
+  const periodOf = periodFinder(prices);
+  const periods = new Map<number, ReturnType<typeof bySize>>();
+  return ({ time, input }) => {
+    if (time === undefined) return "needs-time";
+    const then = () => bySize(lookUpRouted(model, provider, time)?.model_price ?? {});
+    return remembered(periods, periodOf(time), then)(input);
+  };
+}
+
 /** List prices from the bundled table. Look-ups are remembered, as each searches all of it. */
 export function publishedPrices(): PriceList {
-  const found = new Map<string, PriceCalculation | null>();
-  const remembered = (model: string, provider: string | undefined, time?: number) => {
-    const key = `${model}\0${provider}\0${time === undefined ? "" : Math.floor(time / QUARTER_HOUR)}`;
-    if (!found.has(key)) found.set(key, lookUpRouted(model, provider, time));
-    return found.get(key);
-  };
-  return ({ model, provider, time, input }) => {
-    let entry = remembered(model, provider);
-    if (entry && Array.isArray(entry.model.prices)) {
-      if (time === undefined) return "needs-time";
-      entry = remembered(model, provider, time);
-    }
-    return entry ? ratesAt(entry.model_price, input) : undefined;
+  const hosts = new Map<string | undefined, Map<string, PriceList>>();
+  return (request) => {
+    const { model, provider } = request;
+    const models = remembered(hosts, provider, () => new Map<string, PriceList>());
+    return remembered(models, model, () => pricesOf(model, provider))(request);
   };
 }

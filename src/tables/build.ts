@@ -1,17 +1,17 @@
-import { type Blank, blankAmong, equals, isBlank, type Truth } from "../evidence/blank.ts";
+import { type Blank, blankOf, equals, isBlank, type Truth } from "../evidence/blank.ts";
 import { Ledger } from "../evidence/ledger.ts";
+import { OF } from "../evidence/slots.ts";
 import { type Hole, isHole, PENDING } from "../model/cell.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { LossFacts } from "../model/facts.ts";
 import type { PriceList } from "../prices/rates.ts";
 import type { Run, Session } from "../runs/run.ts";
-import { TABLE_NAMES } from "./columns.ts";
 import { editFinder } from "./edit-between.ts";
-import { doubtRelativePaths } from "./edits.ts";
+import { doubtfulEdits, doubtRelativePaths } from "./edits.ts";
 import { markLastEdit } from "./last-edit.ts";
 import { recordLoss } from "./losses.ts";
 import { markRepeats } from "./repeats.ts";
-import type { Rows, SessionRows, UnseenRows } from "./rows.ts";
+import type { LossRow, Rows, SessionRows, UnseenRows } from "./rows.ts";
 import { Scope } from "./scope.ts";
 import { sessionRow, sessionTables } from "./session-rows.ts";
 import { doubtSkewedClocks } from "./subagent-clocks.ts";
@@ -35,69 +35,112 @@ const EXCEEDING_TOTAL: LossFacts = {
   tables: ["modelCalls"],
 };
 
-function emptyTables() {
-  const tables = {} as Record<keyof Rows, never[]>;
-  for (const table of TABLE_NAMES) tables[table] = [];
-  return tables;
+const nothingUnseen = (): UnseenRows => ({
+  runs: [],
+  sessions: [],
+  turns: [],
+  modelCalls: [],
+  spend: [],
+  toolCalls: [],
+  messages: [],
+  edits: [],
+  approvals: [],
+  compactions: [],
+  readings: [],
+  errors: [],
+  losses: [],
+});
+
+/** The rows of all of a run's sessions, in tables that have yet to get those of the run itself. */
+function gather(sessions: readonly { own: SessionRows }[], losses: LossRow[]): Rows {
+  const all = <R>(tableOf: (own: SessionRows) => R[]): R[] => {
+    const [first] = sessions;
+    return first && sessions.length === 1
+      ? tableOf(first.own)
+      : sessions.flatMap(({ own }) => tableOf(own));
+  };
+  return {
+    runs: [],
+    sessions: [],
+    turns: all(({ turns }) => turns),
+    modelCalls: all(({ modelCalls }) => modelCalls),
+    spend: [],
+    toolCalls: all(({ toolCalls }) => toolCalls),
+    messages: all(({ messages }) => messages),
+    edits: all(({ edits }) => edits),
+    approvals: all(({ approvals }) => approvals),
+    compactions: all(({ compactions }) => compactions),
+    readings: all(({ readings }) => readings),
+    errors: all(({ errors }) => errors),
+    losses,
+  };
+}
+
+/** The first session of each scheme, which is the one to cite. */
+function firstOfEachScheme({ sessions }: Run): Session[] {
+  if (sessions.length === 1) return sessions;
+  return [...new Map(sessions.toReversed().map((session) => [session.scheme, session])).values()];
 }
 
 function isSubagent({ facts, depth }: Session, ledger: Ledger): Truth {
-  if (depth === 0 && !isHole(facts.parent)) return ledger.unrecorded("parent-link", facts) ?? false;
+  if (depth === 0 && !isHole(facts.parent))
+    return ledger.unrecorded(OF["parent-link"], facts) ?? false;
   const link = isHole(facts.parent) ? facts.parent : true;
-  return equals(ledger.take("parent-link", link, facts), true);
+  return equals(ledger.take(OF["parent-link"], link, facts), true);
 }
 
 /** Derives one run's tables, as if the evidence in `off` had not been captured. */
 export function buildTables(run: Run, prices: PriceList, off: ReadonlySet<EvidenceId>): Tables {
   const [root] = run.sessions;
-  // Reversed, so that the first session of each scheme is the one cited.
-  const schemes = new Map(
-    run.sessions.map(({ scheme, facts }) => [scheme, facts] as const).reverse(),
-  );
-  const ledger = new Ledger(root.scheme, schemes, off);
-  const rows: Rows = emptyTables();
-  const unseen: UnseenRows = emptyTables();
-  const tables = { rows, unseen, ledger, open: run.sessions.some(({ open }) => open) };
+  const ledger = new Ledger(firstOfEachScheme(run), off);
+  const unseen = nothingUnseen();
+  const losses: LossRow[] = [];
+  const open = run.sessions.some((session) => session.open);
   const { totals, exceeds, early } = checkTotals(run);
 
-  const signs: Blank[] = [];
+  let unsure: Blank | undefined;
   const sessions = run.sessions.map((session) => {
-    ledger.scheme = session.scheme;
+    ledger.turnTo(session.scheme);
     const scope = new Scope(session, isSubagent(session, ledger), ledger, unseen);
     for (const loss of session.losses) {
-      const blank = recordLoss(loss, loss, scope, tables);
+      const blank = recordLoss(loss, loss, scope, losses, unseen);
       // A scheme that has no place for some rows has not lost them.
-      if (loss.cause !== "never" || !loss.known) signs.push(blank);
+      if (loss.cause !== "never" || !loss.known) unsure = blankOf(unsure, blank);
     }
-    if (exceeds) signs.push(recordLoss(EXCEEDING_TOTAL, totals[0] ?? root.facts, scope, tables));
+    if (exceeds) {
+      const at = totals[0] ?? root.facts;
+      unsure = blankOf(unsure, recordLoss(EXCEEDING_TOTAL, at, scope, losses, unseen));
+    }
     markUnrecorded(scope);
-    const own = sessionTables(scope, prices);
-    for (const table of Object.keys(own) as (keyof SessionRows)[]) {
-      for (const row of own[table]) (rows[table] as unknown[]).push(row);
-    }
-    return { scope, own };
+    return { scope, own: sessionTables(scope, prices) };
   });
+  const rows = gather(sessions, losses);
 
-  ledger.scheme = root.scheme;
+  ledger.turnTo(root.scheme);
   fillSpend(rows, unseen, totals, ledger);
   doubtSkewedClocks(sessions, ledger);
   doubtRelativePaths(rows.edits, ledger);
-  const lost = blankAmong(
-    unseen.edits.filter(({ known }) => known.last !== false).map(({ blank }) => blank),
-  );
-  const edited = markLastEdit(rows, lost, ledger);
+  let lost: Blank | undefined;
+  for (const { known, blank } of unseen.edits)
+    if (known.last !== false) lost = blankOf(lost, blank);
+  const doubtful = doubtfulEdits(rows.toolCalls);
+  const edited = markLastEdit(rows, doubtful, lost, ledger);
   if (isBlank(edited)) unseen.edits.push({ known: { recorded: false }, blank: edited });
-  const editBetween = editFinder(rows, lost);
+  const editBetween = editFinder(rows.edits, doubtful, lost);
   for (const { scope, own } of sessions) {
-    ledger.scheme = scope.session.scheme;
+    ledger.turnTo(scope.session.scheme);
     markRepeats(own.toolCalls, scope, editBetween);
     rows.sessions.push(sessionRow(scope, own, early));
   }
 
   const { file, line } = root.facts;
-  if (tables.open) signs.push(ledger.blank("capture-boundaries", STILL_OPEN, root.facts, "loss"));
-  const unsure = blankAmong(signs);
-  const complete = rows.losses.length > 0 ? false : (unsure ?? true);
-  rows.runs.push({ file, line, run: run.id, open: tables.open, complete });
-  return tables;
+  if (open) {
+    unsure = blankOf(
+      unsure,
+      ledger.blank(OF["capture-boundaries"], STILL_OPEN, root.facts, "loss"),
+    );
+  }
+  const complete = losses.length > 0 ? false : (unsure ?? true);
+  rows.runs.push({ file, line, run: run.id, open, complete });
+  return { rows, unseen, ledger, open };
 }

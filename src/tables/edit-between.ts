@@ -1,7 +1,8 @@
-import { type Blank, blankAmong, either, isBlank, type Truth } from "../evidence/blank.ts";
+import { type Blank, blankAmong, blankOf, either, isBlank, type Truth } from "../evidence/blank.ts";
 import { groupBy } from "../model/group-by.ts";
 import { below } from "../model/sorted.ts";
-import type { Event, Rows } from "./rows.ts";
+import type { DoubtfulEdits } from "./edits.ts";
+import type { Event } from "./rows.ts";
 
 export type EditBetween = (earlier: Event, later: Event) => Truth;
 
@@ -11,8 +12,9 @@ function counter(events: readonly Event[], scale: "order" | "time") {
   const places = events.map((event) => Number(event[scale])).sort((a, b) => a - b);
   return (from: Event, to: Event): number | Blank => {
     if (events.length === 0) return 0;
-    const [start, end] = [from[scale], to[scale]];
-    const blank = blankAmong([unplaced, start, end]);
+    const start = from[scale];
+    const end = to[scale];
+    const blank = blankOf(blankOf(unplaced, start), end);
     return blank ?? Math.max(0, below(places, Number(end)) - below(places, Number(start), true));
   };
 }
@@ -37,12 +39,21 @@ function anyBetween(events: readonly Event[]): EditBetween {
 }
 
 /** Whether any session of the run made a recorded edit between two calls of one session. */
-export function editFinder({ edits, toolCalls }: Rows, lost: Blank | undefined): EditBetween {
-  const doubtful = toolCalls.filter(({ edited }) => isBlank(edited));
-  const doubt = blankAmong(doubtful.map(({ edited }) => edited));
-  const recorded = anyBetween(edits);
-  const possible = anyBetween(doubtful);
-  const unrecorded: EditBetween = (earlier, later) =>
-    doubt && possible(earlier, later) !== false ? doubt : false;
-  return (earlier, later) => either(recorded(earlier, later), lost ?? unrecorded(earlier, later));
+export function editFinder(
+  edits: readonly Event[],
+  { calls, doubt }: DoubtfulEdits,
+  lost: Blank | undefined,
+): EditBetween {
+  // Many runs have no repeat to ask about.
+  let recorded: EditBetween | undefined;
+  let possible: EditBetween | undefined;
+  const unrecorded: EditBetween = (earlier, later) => {
+    if (!doubt) return false;
+    possible ??= anyBetween(calls);
+    return possible(earlier, later) !== false && doubt;
+  };
+  return (earlier, later) => {
+    recorded ??= anyBetween(edits);
+    return either(recorded(earlier, later), lost ?? unrecorded(earlier, later));
+  };
 }

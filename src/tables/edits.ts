@@ -1,6 +1,7 @@
 import { posix, win32 } from "node:path";
-import { isBlank, type Value } from "../evidence/blank.ts";
+import { type Blank, blankAmong, isBlank, type Value } from "../evidence/blank.ts";
 import type { Ledger } from "../evidence/ledger.ts";
+import { OF } from "../evidence/slots.ts";
 import type { Cell, Hole } from "../model/cell.ts";
 import type { Position } from "../model/facts.ts";
 import type { EditRow, Event, ToolCallRow } from "./rows.ts";
@@ -8,9 +9,14 @@ import type { Scope } from "./scope.ts";
 
 export type CallFinder = (id: unknown) => ToolCallRow | undefined;
 
+/** An absolute POSIX path with no `.`, `..` or empty step in it. */
+const NORMAL = /^(?!.*\/\.{0,2}(?:\/|$))\//s;
+const WINDOWS = /^[a-z]:[\\/]|^\\\\/i;
+
 /** One spelling for one file, by the rules of the machine that wrote the log. */
 function resolvePath(path: string, cwd: string | undefined): string {
-  const rules = /^[a-z]:[\\/]|^\\\\/i.test(cwd ?? path) ? win32 : posix;
+  const rules = WINDOWS.test(cwd ?? path) ? win32 : posix;
+  if (rules === posix && NORMAL.test(path)) return path;
   return cwd === undefined || rules.isAbsolute(path)
     ? rules.normalize(path)
     : rules.join(cwd, path);
@@ -23,6 +29,7 @@ const TWO_SPELLINGS: Hole = {
 
 /** With no folder to resolve it against, `a.js` may or may not be `/work/a.js`. */
 export function doubtRelativePaths(edits: readonly EditRow[], ledger: Ledger): void {
+  if (!edits.some(({ path }) => typeof path === "string" && !path.startsWith("/"))) return;
   const endings = new Set<string>();
   for (const path of new Set(edits.map((edit) => edit.path))) {
     if (typeof path !== "string" || !posix.isAbsolute(path)) continue;
@@ -30,9 +37,49 @@ export function doubtRelativePaths(edits: readonly EditRow[], ledger: Ledger): v
   }
   for (const edit of edits) {
     if (typeof edit.path !== "string" || !endings.has(edit.path)) continue;
-    edit.path = ledger.blank("edit-paths", TWO_SPELLINGS, edit);
+    edit.path = ledger.blank(OF["edit-paths"], TWO_SPELLINGS, edit);
   }
 }
+
+/** The calls that may or may not have made a recorded edit, and why that cannot be told. */
+export interface DoubtfulEdits {
+  calls: readonly ToolCallRow[];
+  doubt: Blank | undefined;
+}
+
+export function doubtfulEdits(toolCalls: readonly ToolCallRow[]): DoubtfulEdits {
+  const calls = toolCalls.filter(({ edited }) => isBlank(edited));
+  return { calls, doubt: blankAmong(calls.map(({ edited }) => edited)) };
+}
+
+function editRow(
+  { key, file, line, order, time, turn }: Event,
+  call: ToolCallRow | undefined,
+  facts: Position & { path?: Cell<string>; diff?: Cell<true> },
+  { ledger, session, subagent, root }: Scope,
+): EditRow {
+  const path: Value<string> = ledger.take(OF["edit-paths"], facts.path, facts);
+  return {
+    key,
+    file,
+    line,
+    session: session.id,
+    subagent,
+    root,
+    order,
+    time,
+    turn,
+    call: call?.key ?? null,
+    tool: call?.tool ?? null,
+    path: typeof path === "string" ? resolvePath(path, session.facts.cwd) : path,
+    diffKept: ledger.take(OF["edit-diffs"], facts.diff, facts),
+    recorded: true,
+    last: false,
+  };
+}
+
+const PERHAPS_RECORDED = { last: false };
+const UNRECORDED = { recorded: false, last: false };
 
 /**
  * The session's recorded edits: those that the format lists, and successful calls of editing tools
@@ -40,51 +87,24 @@ export function doubtRelativePaths(edits: readonly EditRow[], ledger: Ledger): v
  */
 export function editRows(scope: Scope, calls: readonly ToolCallRow[], findCall: CallFinder) {
   const { ledger, session } = scope;
-  const row = (
-    { key, file, line, order, time, turn }: Event,
-    call: ToolCallRow | undefined,
-    facts: Position & { path?: Cell<string>; diff?: Cell<true> },
-  ): EditRow => {
-    const path: Value<string> = ledger.take("edit-paths", facts.path, facts);
-    return {
-      key,
-      file,
-      line,
-      session: session.id,
-      subagent: scope.subagent,
-      root: scope.root,
-      order,
-      time,
-      turn,
-      call: call?.key ?? null,
-      tool: call?.tool ?? null,
-      path: typeof path === "string" ? resolvePath(path, session.facts.cwd) : path,
-      diffKept: ledger.take("edit-diffs", facts.diff, facts),
-      recorded: true,
-      last: false,
-    };
-  };
-
   const listed = new Set<ToolCallRow | undefined>();
-  const edits = (ledger.isOff("edit-markers") ? [] : session.edits).map((edit) => {
+  const edits = (ledger.isOff(OF["edit-markers"]) ? [] : session.edits).map((edit) => {
     const call = findCall(edit.callId);
     if (call) call.edited = true;
     listed.add(call);
-    return row(call ?? scope.event(edit), call, edit);
+    return editRow(call ?? scope.event(edit), call, edit, scope);
   });
-  for (const [index, call] of calls.entries()) {
+  calls.forEach((call, index) => {
+    const { edited } = call;
     const facts = session.calls[index];
-    if (call.edited === true && facts && !listed.has(call)) edits.push(row(call, call, facts));
-    const unseen = [call.edited, call.effectsSeen].find(isBlank);
-    if (!unseen) continue;
+    if (edited === true && facts && !listed.has(call))
+      edits.push(editRow(call, call, facts, scope));
+    const unseen = isBlank(edited) ? edited : call.effectsSeen;
+    if (!isBlank(unseen)) return;
     // An editing call whose outcome is missing may be one of the recorded edits.
     const mayBeRecorded =
-      call.finished !== false && (call.effect === "edit" || (isBlank(call.edited) && !facts?.tool));
-    scope.mayHave(
-      "edits",
-      unseen,
-      mayBeRecorded ? { last: false } : { recorded: false, last: false },
-    );
-  }
+      call.finished !== false && (call.effect === "edit" || (isBlank(edited) && !facts?.tool));
+    scope.mayHave("edits", unseen, mayBeRecorded ? PERHAPS_RECORDED : UNRECORDED);
+  });
   return edits;
 }

@@ -1,12 +1,7 @@
-import {
-  type Blank,
-  blankAmong,
-  both,
-  isBlank,
-  type Truth,
-  type Value,
-} from "../evidence/blank.ts";
+import { type Blank, blankOf, both, isBlank, type Truth, type Value } from "../evidence/blank.ts";
 import type { Ledger } from "../evidence/ledger.ts";
+import { OF } from "../evidence/slots.ts";
+import type { DoubtfulEdits } from "./edits.ts";
 import type { EditRow, Event, Rows } from "./rows.ts";
 import { isLater } from "./scope.ts";
 
@@ -34,17 +29,26 @@ class Frontier {
   readonly #ledger: Ledger;
 
   constructor(events: readonly Event[], ledger: Ledger) {
-    for (const event of events) {
-      const { session, order, time } = event;
-      const latest = this.#bySession.get(session) ?? { session, order, time, keys: new Set() };
-      const newest = later(latest.order, order);
-      if (newest !== latest.order && !isBlank(newest)) latest.keys.clear();
-      if (newest === order || isBlank(newest)) latest.keys.add(keyOf(event));
-      this.#bySession.set(session, { ...latest, order: newest, time: later(latest.time, time) });
-    }
+    events.forEach((event) => {
+      this.#add(event);
+    });
     const rank = ({ time }: Latest) => (typeof time === "number" ? time : Number.MAX_VALUE);
     this.#leaders = [...this.#bySession.values()].sort((a, b) => rank(b) - rank(a)).slice(0, 2);
     this.#ledger = ledger;
+  }
+
+  #add(event: Event): void {
+    const { session, order, time } = event;
+    let latest = this.#bySession.get(session);
+    if (!latest) {
+      latest = { session, order, time, keys: new Set() };
+      this.#bySession.set(session, latest);
+    }
+    const newest = later(latest.order, order);
+    if (newest !== latest.order && !isBlank(newest)) latest.keys.clear();
+    if (newest === order || isBlank(newest)) latest.keys.add(keyOf(event));
+    latest.order = newest;
+    latest.time = later(latest.time, time);
   }
 
   /** Whether an event comes after all of them. */
@@ -52,7 +56,7 @@ class Frontier {
     const own = this.#bySession.get(event.session);
     if (!own) return this.#afterOthers(event);
     if (isCall && own.keys.has(event.key)) return false;
-    const afterOwn = isLater(event.order, own.order, "event-order", this.#ledger, event);
+    const afterOwn = isLater(event.order, own.order, OF["event-order"], this.#ledger, event);
     return afterOwn === false ? false : both(afterOwn, this.#afterOthers(event));
   }
 
@@ -62,13 +66,13 @@ class Frontier {
     if (!own) return false;
     if (!own.keys.has(keyOf(edit))) return isBlank(own.order) ? own.order : false;
     const alone =
-      own.keys.size === 1 || isLater(own.order, own.order, "event-order", this.#ledger, edit);
+      own.keys.size === 1 || isLater(own.order, own.order, OF["event-order"], this.#ledger, edit);
     return both(alone, this.#afterOthers(edit));
   }
 
   #afterOthers(event: Event): Truth {
-    const other = this.#leaders.find(({ session }) => session !== event.session);
-    return other ? isLater(event.time, other.time, "timestamps", this.#ledger, event) : true;
+    const other = this.#leaders.at(this.#leaders.at(0)?.session === event.session ? 1 : 0);
+    return other ? isLater(event.time, other.time, OF.timestamps, this.#ledger, event) : true;
   }
 }
 
@@ -76,29 +80,41 @@ class Frontier {
  * Marks the run's last recorded edit and what follows it. `lost` says why calls or edits may be
  * missing: any of them could have been a later edit.
  */
-export function markLastEdit(rows: Rows, lost: Blank | undefined, ledger: Ledger): Truth {
-  const doubtful = rows.toolCalls.filter(({ edited }) => isBlank(edited));
-  const doubt = blankAmong(doubtful.map(({ edited }) => edited));
-  const recorded = new Frontier(rows.edits, ledger);
-  const possible = new Frontier(doubtful, ledger);
+export function markLastEdit(
+  { edits, toolCalls, modelCalls }: Rows,
+  { calls: doubtful, doubt }: DoubtfulEdits,
+  lost: Blank | undefined,
+  ledger: Ledger,
+): Truth {
+  const mark = (follows: (event: Event, isCall: boolean) => Truth) => {
+    toolCalls.forEach((call) => {
+      call.afterLastEdit = follows(call, true);
+    });
+    modelCalls.forEach((call) => {
+      call.afterLastEdit = follows(call, false);
+    });
+  };
+  if (edits.length === 0) {
+    // With no edit on record, a command may have made the only one.
+    const unrecorded = toolCalls.reduce(
+      (why, call) => blankOf(why, call.effectsSeen),
+      blankOf(lost, doubt),
+    );
+    if (unrecorded) mark(() => unrecorded);
+    return unrecorded ?? false;
+  }
+
+  const recorded = new Frontier(edits, ledger);
+  const possible = doubt && new Frontier(doubtful, ledger);
   /** What the recorded edits show holds only if no lost or doubtful one can have come later. */
   const unlessEditedSince = (shown: Truth, event: Event, isCall: boolean): Truth => {
     if (shown === false) return false;
-    const noneSince = doubt && possible.precedes(event, isCall) !== true ? doubt : true;
+    const noneSince = doubt && possible?.precedes(event, isCall) !== true ? doubt : true;
     return both(both(shown, lost ?? true), noneSince);
   };
-  // With no edit on record, a command may have made the only one.
-  const unrecorded =
-    rows.edits.length > 0
-      ? undefined
-      : (blankAmong([lost, doubt, ...rows.toolCalls.map((call) => call.effectsSeen)]) ?? false);
-  const follows = (event: Event, isCall: boolean): Truth =>
-    unrecorded ?? unlessEditedSince(recorded.precedes(event, isCall), event, isCall);
-
-  for (const call of rows.toolCalls) call.afterLastEdit = follows(call, true);
-  for (const call of rows.modelCalls) call.afterLastEdit = follows(call, false);
-  for (const edit of rows.edits) {
+  mark((event, isCall) => unlessEditedSince(recorded.precedes(event, isCall), event, isCall));
+  edits.forEach((edit) => {
     edit.last = unlessEditedSince(recorded.endsWith(edit), edit, false);
-  }
-  return unrecorded ?? true;
+  });
+  return true;
 }

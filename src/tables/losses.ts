@@ -1,7 +1,8 @@
 import type { Blank } from "../evidence/blank.ts";
+import { OF } from "../evidence/slots.ts";
 import { CAUSES } from "../model/cell.ts";
 import { LOSABLE_TABLES, type LossFacts, type Position } from "../model/facts.ts";
-import type { Rows, UnseenRows } from "./rows.ts";
+import type { LossRow, UnseenRows } from "./rows.ts";
 import type { Scope } from "./scope.ts";
 
 const OWN_TABLES = LOSABLE_TABLES.filter((table) => table !== "sessions");
@@ -11,21 +12,22 @@ export function recordLoss(
   loss: LossFacts,
   at: Position,
   scope: Scope,
-  tables: { rows: Rows; unseen: UnseenRows },
+  losses: LossRow[],
+  unseen: UnseenRows,
 ): Blank {
   const { evidence = "capture-boundaries", tables: affected = OWN_TABLES } = loss;
-  const blank = scope.ledger.blank(evidence, loss, at, "loss");
+  const blank = scope.ledger.blank(OF[evidence], loss, at, "loss");
   for (const table of affected) {
     if (table !== "sessions") scope.lose(table, blank, loss.known);
   }
   if (affected.includes("sessions")) {
     const known = { subagent: true, root: false };
-    for (const table of LOSABLE_TABLES) tables.unseen[table].push({ known, blank });
+    for (const table of LOSABLE_TABLES) unseen[table].push({ known, blank });
   }
   // What a log never held raises a doubt, but is no sign that a record was lost.
   if (CAUSES[loss.cause].reason !== "never-recorded" && loss.cause !== "absent") {
     const { session, subagent, root } = scope;
-    tables.rows.losses.push({
+    losses.push({
       file: at.file,
       line: at.line,
       session: session.id,

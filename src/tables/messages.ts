@@ -1,5 +1,5 @@
-import { blankAmong, isBlank, type Truth, type Value } from "../evidence/blank.ts";
-import type { EvidenceId } from "../model/evidence.ts";
+import { blankOf, blankWith, isBlank, type Truth, type Value } from "../evidence/blank.ts";
+import { OF, type Slot } from "../evidence/slots.ts";
 import type { Role } from "../model/facts.ts";
 import type { CallFinder } from "./edits.ts";
 import type { Event, MessageRow, SessionRows } from "./rows.ts";
@@ -12,18 +12,18 @@ const PRUNED = {
   detail: "a compaction may have cleared this result",
 } as const;
 
-const EVIDENCE_OF: Record<Role, EvidenceId> = {
-  user: "prompt",
-  system: "prompt",
-  context: "prompt",
-  assistant: "model-output",
-  tool: "tool-result",
+const EVIDENCE_OF: Record<Role, Slot> = {
+  user: OF.prompt,
+  system: OF.prompt,
+  context: OF.prompt,
+  assistant: OF["model-output"],
+  tool: OF["tool-result"],
 };
 
 function estimate(size: Value<number>): Value<number> {
   if (typeof size === "number") return Math.ceil(size / CHARACTERS_PER_TOKEN);
   // A lower bound of the size is none of the tokens.
-  return size === null ? null : { gaps: size.gaps };
+  return size === null ? null : blankWith(size.gaps);
 }
 
 type Earlier = Pick<SessionRows, "modelCalls" | "toolCalls" | "compactions">;
@@ -39,7 +39,7 @@ export function messageRows(scope: Scope, rows: Earlier, findCall: CallFinder): 
   const stays = (order: Value<number>): Truth => {
     if (lost) return lost;
     if (cleared === undefined) return true;
-    return blankAmong([order, cleared]) ?? Number(order) >= Number(cleared);
+    return blankOf(order, cleared) ?? Number(order) >= Number(cleared);
   };
   const row = (event: Event, role: Role, tokens: Value<number>): MessageRow => ({
     key: event.key,
@@ -62,7 +62,7 @@ export function messageRows(scope: Scope, rows: Earlier, findCall: CallFinder): 
     const { role = "context" } = message;
     const size =
       role === "user"
-        ? ledger.take("prompt", message.size, message)
+        ? ledger.take(OF.prompt, message.size, message)
         : ledger.part(EVIDENCE_OF[role], message.size ?? message.tokens, message);
     const counted = isBlank(size) ? undefined : message.tokens;
     const made = row(scope.event(message), role, counted ?? estimate(size));
@@ -73,21 +73,21 @@ export function messageRows(scope: Scope, rows: Earlier, findCall: CallFinder): 
   });
   if (metered) return messages;
 
-  for (const call of rows.modelCalls) {
+  rows.modelCalls.forEach((call) => {
     if (call.step !== null) messages.push(row(call, "assistant", estimate(call.outputSize)));
-  }
+  });
   const pruning = session.compactions.findLast(({ partial }) => partial);
-  for (const call of rows.toolCalls) {
-    if (call.finished === false) continue;
+  rows.toolCalls.forEach((call) => {
+    if (call.finished === false) return;
     const made = row(call, "tool", estimate(call.resultSize));
     if (pruning && made.inContext === true && Number(call.order) < Number(pruning.order)) {
-      made.inContext = ledger.blank("compaction-markers", PRUNED, call);
+      made.inContext = ledger.blank(OF["compaction-markers"], PRUNED, call);
     }
     made.tool = call.tool;
     made.text = call.resultText;
     made.file = call.resultAt.file;
     made.line = call.resultAt.line;
     messages.push(made);
-  }
+  });
   return messages;
 }

@@ -1,16 +1,18 @@
 import {
   type Blank,
-  blankAmong,
+  blankOf,
+  blankWith,
   both,
   equals,
   isBlank,
   lacksFor,
   not,
-  sum,
+  plus,
   type Truth,
   type Value,
 } from "../evidence/blank.ts";
 import type { Ledger } from "../evidence/ledger.ts";
+import { OF } from "../evidence/slots.ts";
 import { type Hole, isHole } from "../model/cell.ts";
 import { isStep, type Row } from "../model/facts.ts";
 import type { PriceList } from "../prices/rates.ts";
@@ -36,17 +38,17 @@ function whyUnmetered({ outcome }: Call): Hole | undefined {
 function otherModel(call: Call, tokens: Tokens, ledger: Ledger): Value<string> {
   // A side call that is not metered is one gap, whether or not it names its model.
   const unnamed = !isStep(call) && typeof call.model !== "string";
-  if (unnamed && isBlank(tokens.input)) return { gaps: tokens.input.gaps };
-  return ledger.part("model-name", call.model ?? whyUnmetered(call), call);
+  if (unnamed && isBlank(tokens.input)) return blankWith(tokens.input.gaps);
+  return ledger.part(OF["model-name"], call.model ?? whyUnmetered(call), call);
 }
 
 function wasRetried(call: Call, failed: Truth, ledger: Ledger): Truth {
   const outcome = call.outcome ?? "ok";
   // A request that is still under way has not been sent again.
   if (outcome === "ok" || (isHole(outcome) && call.retried === undefined)) {
-    return ledger.isOff("request-attempts") ? failed : false;
+    return ledger.isOff(OF["request-attempts"]) ? failed : false;
   }
-  return both(failed, equals(ledger.part("request-attempts", call.retried, call), true));
+  return both(failed, equals(ledger.part(OF["request-attempts"], call.retried, call), true));
 }
 
 function errorOf({ error, httpStatus = 0, outcome }: Call): string | null {
@@ -62,10 +64,10 @@ function modelCallRow(call: Call, scope: Scope, prices: PriceList): ModelCallRow
   const inLoop = isStep(call);
   const event = scope.event(call, inLoop);
   const responded = isHole(outcome)
-    ? ledger.blank("request-attempts", outcome, call)
+    ? ledger.blank(OF["request-attempts"], outcome, call)
     : outcome === "ok";
-  const failed = ledger.isOff("request-attempts")
-    ? equals(ledger.part("request-attempts", true, call), true)
+  const failed = ledger.isOff(OF["request-attempts"])
+    ? equals(ledger.part(OF["request-attempts"], true, call), true)
     : not(responded);
 
   const refused = wasTurnedAway(call) && !call.input && !call.output;
@@ -75,19 +77,35 @@ function modelCallRow(call: Call, scope: Scope, prices: PriceList): ModelCallRow
   const tokens = refused ? NO_TOKENS : meter(usage, ledger, call, why);
   const answeredStep = responded === true && inLoop;
   const model = answeredStep
-    ? ledger.take("model-name", call.model, call)
+    ? ledger.take(OF["model-name"], call.model, call)
     : otherModel(call, tokens, ledger);
   let cost = NO_COST;
   if (!refused) {
-    const recorded = ledger.take("cost", usage.cost ?? why, call);
+    const recorded = ledger.take(OF.cost, usage.cost ?? why, call);
     cost =
       typeof recorded === "number"
         ? { usd: recorded, priceSource: RECORDED }
-        : priceCall(call, { model, time: event.time }, tokens, prices, ledger);
+        : priceCall(call, model, event.time, tokens, prices, ledger);
   }
   const unsure = inLoop && isUnstated(responded) ? responded : null;
 
   return {
+    key: event.key,
+    file: event.file,
+    line: event.line,
+    session: event.session,
+    subagent: event.subagent,
+    root: event.root,
+    order: event.order,
+    time: event.time,
+    turn: event.turn,
+    input: tokens.input,
+    output: tokens.output,
+    cacheRead: tokens.cacheRead,
+    cacheWrite: tokens.cacheWrite,
+    reasoning: tokens.reasoning,
+    usd: cost.usd,
+    priceSource: cost.priceSource,
     model,
     purpose,
     step: null,
@@ -96,43 +114,46 @@ function modelCallRow(call: Call, scope: Scope, prices: PriceList): ModelCallRow
     retried: wasRetried(call, failed, ledger),
     error: errorOf(call),
     seconds: scope.seconds(event.time, call.endTime, call),
-    tokens: refused ? null : sum([tokens.input, tokens.output]),
-    contextWindow: answeredStep ? ledger.take("context-window", call.contextWindow, call) : null,
+    tokens: refused ? null : plus(tokens.input, tokens.output),
+    contextWindow: answeredStep
+      ? ledger.take(OF["context-window"], call.contextWindow, call)
+      : null,
     growth: unsure,
     cacheBroke: unsure ?? false,
-    inputKept: answeredStep ? ledger.take("model-input", call.inputKept, call) : unsure,
-    outputSize: answeredStep ? ledger.take("model-output", call.outputSize, call) : null,
+    inputKept: answeredStep ? ledger.take(OF["model-input"], call.inputKept, call) : unsure,
+    outputSize: answeredStep ? ledger.take(OF["model-output"], call.outputSize, call) : null,
     afterLastEdit: false,
-    ...event,
-    ...tokens,
-    ...cost,
   };
+}
+
+function change(now: Value<number>, then: Value<number>, doubt: Blank | undefined): Value<number> {
+  if (typeof now === "number" && typeof then === "number") return doubt ?? now - then;
+  return blankOf(blankOf(now, then), doubt) ?? null;
 }
 
 /** Numbers the answered steps, and holds each against the one before it. */
 function compareSteps(rows: readonly ModelCallRow[], scope: Scope): void {
   const steps = rows.filter(({ purpose, responded }) => purpose === "step" && responded === true);
-  const orders = steps.length > 1 ? steps.map(({ order }) => order) : [];
+  let doubt = steps.reduce((why, { order }) => blankOf(why, order), scope.lost("modelCalls"));
   // An attempt that does not say how it went may have been a step between two others.
-  const undecided = rows.map(({ responded }) => responded).filter(isUnstated);
-  const doubt = blankAmong([scope.lost("modelCalls"), ...orders, ...undecided]);
+  doubt = rows.reduce(
+    (why, { responded }) => (isUnstated(responded) ? blankOf(why, responded) : why),
+    doubt,
+  );
   const inOrder = steps.map((step, index) => {
-    const before = steps[index - 1];
+    const before = index > 0 && steps[index - 1];
     if (doubt || !before) return doubt ?? true;
-    return isLater(step.order, before.order, "event-order", scope.ledger, step);
+    return isLater(step.order, before.order, OF["event-order"], scope.ledger, step);
   });
-  for (const [index, step] of steps.entries()) {
+  steps.forEach((step, index) => {
     step.step = index + 1;
-    const before = steps[index - 1];
-    if (!before) continue;
-    const adjacent = inOrder.slice(index - 1, index + 2);
-    const change = (now: Value<number>, then: Value<number>): Value<number> =>
-      blankAmong([now, then, ...adjacent]) ??
-      (typeof now === "number" && typeof then === "number" ? now - then : null);
-    step.growth = change(step.input, before.input);
-    const cached = change(step.cacheRead, before.cacheRead);
+    const before = index > 0 && steps[index - 1];
+    if (!before) return;
+    const disorder = blankOf(blankOf(inOrder[index - 1], inOrder[index]), inOrder.at(index + 1));
+    step.growth = change(step.input, before.input, disorder);
+    const cached = change(step.cacheRead, before.cacheRead, disorder);
     step.cacheBroke = isBlank(cached) ? cached : (cached ?? 0) < 0;
-  }
+  });
 }
 
 export function modelCallRows(scope: Scope, prices: PriceList): ModelCallRow[] {

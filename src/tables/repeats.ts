@@ -1,14 +1,17 @@
 import {
   type Blank,
   blankAmong,
+  blankOf,
   both,
   isBlank,
   lacksFor,
   type Truth,
   type Value,
 } from "../evidence/blank.ts";
+import { OF } from "../evidence/slots.ts";
 import { SAME_RESULT } from "../model/facts.ts";
 import { addTo } from "../model/group-by.ts";
+import { remembered } from "../model/remembered.ts";
 import type { EditBetween } from "./edit-between.ts";
 import type { ToolCallRow } from "./rows.ts";
 import { isLater, type Scope } from "./scope.ts";
@@ -18,9 +21,10 @@ const STUB = { cause: "cut", detail: "a result only refers to an earlier one" } 
 /** Whether two fingerprints stand for different values. A cut one may still prove that. */
 function differ(a: Value<number>, b: Value<number>): Truth {
   if (!isBlank(a) && !isBlank(b)) return a !== b;
-  const [keptA, keptB] = [a, b].map((value) => (isBlank(value) ? value.kept : undefined));
+  const keptA = isBlank(a) ? a.kept : undefined;
+  const keptB = isBlank(b) ? b.kept : undefined;
   if (keptA !== undefined && keptB !== undefined && keptA !== keptB) return true;
-  return blankAmong([a, b]) ?? false;
+  return blankOf(a, b) ?? false;
 }
 
 /** A result that was cut is longer than a whole one that is shorter than what it kept. */
@@ -32,7 +36,7 @@ function outgrows(cut: ToolCallRow, whole: ToolCallRow): boolean {
 
 /** A result includes its exit code. An error may have none, but any other that lacks it is not whole. */
 function lackOfExitCode(a: ToolCallRow, b: ToolCallRow): Blank | undefined {
-  const lack = blankAmong([a, b].map(({ status, exitCode }) => status !== "error" && exitCode));
+  const lack = blankOf(a.status !== "error" && a.exitCode, b.status !== "error" && b.exitCode);
   if (!lacksFor(lack, "absent")) return undefined;
   const alike = isBlank(a.exitCode) && isBlank(b.exitCode);
   return alike && differ(a.result, b.result) === true ? undefined : lack;
@@ -54,8 +58,8 @@ function doubtRepeat(call: ToolCallRow, blank: Blank): void {
 function compareInTurn(group: readonly ToolCallRow[], scope: Scope, editBetween: EditBetween) {
   const disorder = blankAmong(
     group.map((call, index) => {
-      const before = group[index - 1];
-      return before && isLater(call.order, before.order, "event-order", scope.ledger, call);
+      const before = index > 0 && group[index - 1];
+      return before && isLater(call.order, before.order, OF["event-order"], scope.ledger, call);
     }),
   );
   const lost = scope.lost("toolCalls");
@@ -72,7 +76,7 @@ function compareInTurn(group: readonly ToolCallRow[], scope: Scope, editBetween:
     }
     // A first result that says "the same as last time" holds nothing to compare with.
     if (call.result === SAME_RESULT && !previous) {
-      call.result = scope.ledger.blank("tool-result", STUB, call);
+      call.result = scope.ledger.blank(OF["tool-result"], STUB, call);
     }
     if (call.result !== SAME_RESULT) lastWhole = call;
     previous = call;
@@ -81,10 +85,18 @@ function compareInTurn(group: readonly ToolCallRow[], scope: Scope, editBetween:
   const repeats = group.slice(1);
   if (!disorder || repeats.length < 2) return;
   const anyChanged = repeats.some((call) => call.resultChanged !== false);
-  const mixed = group.some(({ failed }) => failed !== group[0]?.failed);
+  const mixed = group.some(({ failed }) => isBlank(failed) || failed !== group[0]?.failed);
   for (const call of repeats) {
     if (anyChanged) call.resultChanged = disorder;
     if (mixed) call.repeatedFailure = disorder;
+  }
+}
+
+function doubtAdjacency(group: readonly ToolCallRow[], between: Blank): void {
+  for (const call of group.slice(1)) {
+    call.resultChanged ||= between;
+    call.repeatedFailure = both(call.failed, between);
+    call.editSincePrevious = between;
   }
 }
 
@@ -92,18 +104,25 @@ function compareInTurn(group: readonly ToolCallRow[], scope: Scope, editBetween:
 interface History {
   groups: Map<number, ToolCallRow[]>;
   /** Calls whose arguments are unknown could equal any other. */
-  anything?: Blank;
+  anything: Blank | undefined;
   /** Calls whose arguments were cut could equal any whole one, or one that was cut alike. */
-  cuts: Set<number>;
-  cut?: Blank;
+  cuts: Set<number> | undefined;
+  cut: Blank | undefined;
 }
+
+const noHistory = (): History => ({
+  groups: new Map(),
+  anything: undefined,
+  cuts: undefined,
+  cut: undefined,
+});
 
 function mightRepeat(call: ToolCallRow, history: History): Blank | undefined {
   const args = call.arguments;
-  if (!isBlank(args)) return blankAmong([history.anything, history.cut]);
+  if (!isBlank(args)) return blankOf(history.anything, history.cut);
   const others = history.groups.size > 0 || history.anything !== undefined;
-  const alike = args.kept === undefined ? history.cuts.size > 0 : history.cuts.has(args.kept);
-  return others || alike ? blankAmong([args, history.anything]) : undefined;
+  const alike = args.kept === undefined ? history.cut !== undefined : history.cuts?.has(args.kept);
+  return others || alike ? blankOf(args, history.anything) : undefined;
 }
 
 function remember(call: ToolCallRow, history: History): void {
@@ -112,6 +131,7 @@ function remember(call: ToolCallRow, history: History): void {
   if (typeof args === "number") addTo(history.groups, args, call);
   else if (args.kept === undefined) history.anything ??= args;
   else {
+    history.cuts ??= new Set();
     history.cuts.add(args.kept);
     history.cut ??= args;
   }
@@ -119,14 +139,14 @@ function remember(call: ToolCallRow, history: History): void {
 
 /** Finds the calls of one session that repeat an earlier one, and compares their outcomes. */
 export function markRepeats(calls: readonly ToolCallRow[], scope: Scope, editBetween: EditBetween) {
+  if (calls.length < 2) return;
   const histories = new Map<string, History>();
   let unnamed: Blank | undefined;
-  for (const [index, call] of calls.entries()) {
+  calls.forEach((call, index) => {
     const { tool } = call;
     let unsure = unnamed;
     if (typeof tool === "string") {
-      const history: History = histories.get(tool) ?? { groups: new Map(), cuts: new Set() };
-      histories.set(tool, history);
+      const history = remembered(histories, tool, noHistory);
       unsure ??= mightRepeat(call, history);
       remember(call, history);
     } else if (tool) {
@@ -134,19 +154,14 @@ export function markRepeats(calls: readonly ToolCallRow[], scope: Scope, editBet
       if (index > 0) unsure = tool;
     }
     if (unsure) doubtRepeat(call, unsure);
-  }
-  for (const { groups, anything, cut } of histories.values()) {
+  });
+  histories.forEach(({ groups, anything, cut }) => {
     // An unknown call may have come between two known ones, which are then not adjacent.
-    const between = blankAmong([unnamed, anything, cut]);
-    for (const group of groups.values()) {
-      if (group.length < 2) continue;
+    const between = blankOf(blankOf(unnamed, anything), cut);
+    groups.forEach((group) => {
+      if (group.length < 2) return;
       compareInTurn(group, scope, editBetween);
-      if (!between) continue;
-      for (const call of group.slice(1)) {
-        call.resultChanged ||= between;
-        call.repeatedFailure = both(call.failed, between);
-        call.editSincePrevious = between;
-      }
-    }
-  }
+      if (between) doubtAdjacency(group, between);
+    });
+  });
 }

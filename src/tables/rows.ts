@@ -31,7 +31,7 @@ export interface Spend extends Tokens {
   priceSource: Value<string>;
 }
 
-interface Sums {
+export interface Sums {
   input: Value<number>;
   output: Value<number>;
   usd: Value<number>;

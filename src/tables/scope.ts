@@ -1,7 +1,7 @@
-import { type Blank, blankAmong, isBlank, type Truth, type Value } from "../evidence/blank.ts";
+import { type Blank, blankOf, isBlank, type Truth, union, type Value } from "../evidence/blank.ts";
 import type { Ledger } from "../evidence/ledger.ts";
+import { OF, type Slot } from "../evidence/slots.ts";
 import { type Cell, type Hole, isHole, PENDING } from "../model/cell.ts";
-import type { EvidenceId } from "../model/evidence.ts";
 import type { Position, Row } from "../model/facts.ts";
 import type { Session } from "../runs/run.ts";
 import type { Event, TableName, UnseenRows } from "./rows.ts";
@@ -9,7 +9,11 @@ import { faultOfClock } from "./session-clock.ts";
 
 type Placed = Pick<Row<"turns">, "key" | "file" | "line" | "order" | "time" | "turn">;
 
-type Known = Record<string, string | boolean | null>;
+export type Known = Readonly<Record<string, string | boolean | null>>;
+
+const NOTHING_KNOWN: Known = {};
+
+const alike = (a: Known, b: Known) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 const BACKWARDS: Hole = { cause: "skewed", detail: "something ends before it starts" };
 const NO_SUCH_TURN: Hole = { cause: "lost", detail: "a record names a turn that is not there" };
@@ -22,32 +26,32 @@ export class Scope {
   readonly root: Truth;
   /** Why a call with no result may have had one, if it may. */
   lostResults: Blank | undefined;
-  readonly #lost = new Map<TableName, Blank | undefined>();
-  readonly #noted = new Set<string>();
+  #lost: Map<TableName, Blank | undefined> | undefined;
+  readonly #noted: { table: TableName; blank: Blank; known: Known }[] = [];
   readonly #clockFault: Hole | undefined;
   readonly #unseen: UnseenRows;
-  readonly #turnNumbers: ReadonlyMap<string, number>;
+  readonly #turnNumbers = new Map<string, number>();
 
   constructor(session: Session, subagent: Truth, ledger: Ledger, unseen: UnseenRows) {
     this.session = session;
     this.subagent = subagent;
     const { parent } = session.facts;
     this.root = isHole(parent)
-      ? ledger.blank("parent-link", parent, session.facts)
+      ? ledger.blank(OF["parent-link"], parent, session.facts)
       : session.depth === 0;
     this.ledger = ledger;
     this.#unseen = unseen;
     this.#clockFault = faultOfClock(session);
-    this.#turnNumbers = new Map(session.turns.map(({ key }, index) => [key, index + 1]));
+    session.turns.forEach(({ key }, index) => {
+      this.#turnNumbers.set(key, index + 1);
+    });
   }
 
   /** The columns that every event has. Only those of the `main` tables count towards scores. */
-  event(row: Placed, main = false): Event {
+  event(row: Placed, main = false, inTurn = row.turn): Event {
     const { ledger } = this;
     const turn =
-      typeof row.turn === "string" ? (this.#turnNumbers.get(row.turn) ?? NO_SUCH_TURN) : row.turn;
-    const cell = (evidence: EvidenceId, value: Cell<number> | undefined) =>
-      main ? ledger.take(evidence, value, row) : ledger.part(evidence, value, row);
+      typeof inTurn === "string" ? (this.#turnNumbers.get(inTurn) ?? NO_SUCH_TURN) : inTurn;
     return {
       key: row.key,
       file: row.file,
@@ -55,50 +59,54 @@ export class Scope {
       session: this.session.id,
       subagent: this.subagent,
       root: this.root,
-      order: cell("event-order", row.order),
-      time: cell("timestamps", this.#clockFault ?? row.time),
-      turn: ledger.isOff("turn-boundaries")
-        ? ledger.part("turn-boundaries", turn, row)
-        : cell("turn-link", turn),
+      order: ledger.enter(OF["event-order"], row.order, row, main),
+      time: ledger.enter(OF.timestamps, this.#clockFault ?? row.time, row, main),
+      turn: ledger.isOff(OF["turn-boundaries"])
+        ? ledger.part(OF["turn-boundaries"], turn, row)
+        : ledger.enter(OF["turn-link"], turn, row, main),
     };
   }
 
   seconds(start: Value<number>, endTime: Cell<number> | undefined, at: Position): Value<number> {
     if (typeof start !== "number") return start;
-    const end = this.ledger.part("timestamps", endTime, at);
+    const end = this.ledger.part(OF.timestamps, endTime, at);
     if (typeof end !== "number") return end;
-    return end < start ? this.ledger.blank("timestamps", BACKWARDS, at) : (end - start) / 1000;
+    return end < start ? this.ledger.blank(OF.timestamps, BACKWARDS, at) : (end - start) / 1000;
   }
 
   /** Why something that began has no end: it is still going on, or the agent stopped short. */
-  unended(row: Placed): Hole {
+  unended(turn: Placed["turn"]): Hole {
     const lastTurn = this.session.turns.at(-1);
-    const current = typeof row.turn !== "string" || !lastTurn || row.turn === lastTurn.key;
+    const current = typeof turn !== "string" || !lastTurn || turn === lastTurn.key;
     return this.session.open && current ? PENDING : { cause: "interrupted" };
   }
 
   /** Notes that a table may lack rows of this session, of which only `known` can be told. */
-  mayHave(table: TableName, blank: Blank, known: Known = {}): void {
+  mayHave(table: TableName, blank: Blank, known = NOTHING_KNOWN): void {
     const { session, subagent, root } = this;
-    const key = `${table}\0${JSON.stringify(known)}\0${blank.gaps.map((gap) => gap.key)}`;
-    if (this.#noted.has(key)) return;
-    this.#noted.add(key);
+    for (const noted of this.#noted) {
+      if (noted.table !== table) continue;
+      const { gaps } = noted.blank;
+      if (union(gaps, blank.gaps) === gaps && alike(noted.known, known)) return;
+    }
+    this.#noted.push({ table, blank, known });
     this.#unseen[table].push({ known: { session: session.id, subagent, root, ...known }, blank });
   }
 
   /** The same for records that were lost, which also puts the rows around them in doubt. */
   lose(table: TableName, blank: Blank, known?: Known): void {
     this.mayHave(table, blank, known);
-    this.#lost.set(table, blankAmong([this.#lost.get(table), blank]));
+    this.#lost ??= new Map();
+    this.#lost.set(table, blankOf(this.#lost.get(table), blank));
     // Calls that are missing whole cannot be the results of those that are there.
     if (table === "toolCalls" && !known?.finished) {
-      this.lostResults = blankAmong([this.lostResults, blank]);
+      this.lostResults = blankOf(this.lostResults, blank);
     }
   }
 
   /** Why this session may have lost rows of a table, if it may. */
   lost(table: TableName): Blank | undefined {
-    return this.#lost.get(table);
+    return this.#lost?.get(table);
   }
 }
 
@@ -108,7 +116,7 @@ const TIE: Hole = { cause: "tied" };
 export function isLater(
   a: Value<number>,
   b: Value<number>,
-  scale: "event-order" | "timestamps",
+  scale: Slot,
   ledger: Ledger,
   at: Position,
 ): Truth {

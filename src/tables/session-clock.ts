@@ -20,7 +20,7 @@ const jumps = (rows: readonly Timed[]) =>
   rows.some(
     ({ order, time, endTime }, index) =>
       fallsBack(time, endTime) ||
-      (typeof order === "number" && fallsBack(rows[index - 1]?.time, time)),
+      (typeof order === "number" && index > 0 && fallsBack(rows[index - 1]?.time, time)),
   );
 
 /** A clock that jumped back may have jumped ahead too, so then none of its times can be trusted. */

@@ -1,7 +1,8 @@
 import type { Ledger } from "../evidence/ledger.ts";
+import { OF } from "../evidence/slots.ts";
 import type { Hole } from "../model/cell.ts";
 import type { JoinedCall, Session } from "../runs/run.ts";
-import type { Event, SessionRows } from "./rows.ts";
+import type { SessionRows } from "./rows.ts";
 import type { Scope } from "./scope.ts";
 
 /** Writers round times and stamp them a little late, so a smaller step back proves nothing. */
@@ -12,13 +13,19 @@ const LONGEST_START_MS = 60_000;
 const EARLY: Hole = { cause: "skewed", detail: "a subagent's events lie before its own start" };
 const LATE: Hole = { cause: "skewed", detail: "a subagent begins long after its call ended" };
 
-const numbersIn = (cells: readonly unknown[]) => cells.filter((cell) => typeof cell === "number");
+type Timed = readonly { time?: unknown }[];
 
-const earliest = (events: readonly Pick<Event, "time">[]) =>
-  numbersIn(events.map(({ time }) => time)).reduce((a, b) => Math.min(a, b), Infinity);
+const earlier = (soFar: number, { time }: Timed[number]) =>
+  typeof time === "number" && time < soFar ? time : soFar;
 
-const latest = (times: readonly unknown[]) =>
-  numbersIn(times).reduce((a, b) => Math.max(a, b), -Infinity);
+const later = (soFar: number, { time }: Timed[number]) =>
+  typeof time === "number" && time > soFar ? time : soFar;
+
+const earliest = (...tables: Timed[]) =>
+  Math.min(...tables.map((events) => events.reduce(earlier, Infinity)));
+
+const latest = (...tables: Timed[]) =>
+  Math.max(...tables.map((events) => events.reduce(later, -Infinity)));
 
 /** When the call's result came, if one did and it has a time. */
 function endOf(call: JoinedCall | undefined): number | undefined {
@@ -29,13 +36,12 @@ function endOf(call: JoinedCall | undefined): number | undefined {
 /** When a session began, and the time by which it had started all of its subagents. */
 function spanOf({ calls, modelCalls, turns, open }: Session, own: SessionRows) {
   const spawns = calls.filter(({ effect, outcome }) => effect === "spawn" || outcome.spawned);
-  const ends = spawns.map(endOf);
-  const allEnded = ends.length > 0 && !ends.includes(undefined);
-  const times = [...calls, ...modelCalls, ...turns].map(({ time }) => time);
-  const last = open || numbersIn(times).length === 0 ? Infinity : latest(times);
+  const ends = spawns.map((call) => ({ time: endOf(call) }));
+  const allEnded = ends.length > 0 && ends.every(({ time }) => time !== undefined);
+  const last = allEnded ? latest(ends) : latest(calls, modelCalls, turns);
   return {
-    from: earliest([...own.turns, ...own.modelCalls, ...own.toolCalls]),
-    until: allEnded ? latest(ends) : last,
+    from: earliest(own.turns, own.modelCalls, own.toolCalls),
+    until: !allEnded && (open || last === -Infinity) ? Infinity : last,
   };
 }
 
@@ -54,18 +60,18 @@ export function doubtSkewedClocks(
     const { id, spawnedBy, facts, depth } = scope.session;
     const parent = spans.get(String(facts.parent));
     if (depth === 0 || !parent) continue;
-    const events = [...own.modelCalls, ...own.toolCalls, ...own.edits];
+    const tables = [own.modelCalls, own.toolCalls, own.edits];
     const from = typeof spawnedBy?.time === "number" ? spawnedBy.time : parent.from;
     const until = endOf(spawnedBy) ?? parent.until;
     const began = spans.get(id)?.from ?? Infinity;
     // A session with no times of its own still began after its call.
     if (began === Infinity) spans.set(id, { from, until: Infinity });
     let hole = skewed.get(String(facts.parent));
-    if (from < Infinity && earliest(events) < from - TOLERANCE_MS) hole = EARLY;
+    if (from < Infinity && earliest(...tables) < from - TOLERANCE_MS) hole = EARLY;
     else if (began < Infinity && began > until + LONGEST_START_MS) hole = LATE;
     if (!hole) continue;
     skewed.set(id, hole);
-    const blank = ledger.blank("timestamps", hole, facts);
-    for (const event of events) event.time = blank;
+    const blank = ledger.blank(OF.timestamps, hole, facts);
+    for (const event of tables.flat()) event.time = blank;
   }
 }

@@ -1,10 +1,8 @@
 import { both, either, equals, isBlank, not, type Truth, type Value } from "../evidence/blank.ts";
 import type { Ledger } from "../evidence/ledger.ts";
+import { OF, type Slot } from "../evidence/slots.ts";
 import { type Cell, type Hole, isHole } from "../model/cell.ts";
-import type { EvidenceId } from "../model/evidence.ts";
 import type { Effect } from "../model/facts.ts";
-import { neverRecords } from "../model/scheme.ts";
-import { callFinder } from "../runs/join.ts";
 import type { JoinedCall } from "../runs/run.ts";
 import type { ModelCallRow, ToolCallRow } from "./rows.ts";
 import type { Scope } from "./scope.ts";
@@ -27,13 +25,13 @@ const isCut = (cell: unknown) => isHole(cell) && (cell.cause === "cut" || cell.c
 function effectOf(call: JoinedCall, { ledger }: Scope): Value<Effect> {
   const effect = call.effect ?? (call.outcome.spawned === undefined ? undefined : "spawn");
   const hint = typeof call.tool === "string" ? call.tool : undefined;
-  return ledger.take("edit-markers", effect ?? { cause: "undeclared", hint }, call);
+  return ledger.take(OF["edit-markers"], effect ?? { cause: "undeclared", hint }, call);
 }
 
 /** Why a call has no true result, if it is known to have none. */
 function whyUnanswered(call: JoinedCall, scope: Scope): Hole | undefined {
   if (call.outcome.madeUp) return MADE_UP;
-  return call.joined === false ? scope.unended(call) : undefined;
+  return call.joined === false ? scope.unended(call.turn) : undefined;
 }
 
 function mayHaveExitCode({ effect, tool, outcome }: JoinedCall, finished: Truth): boolean {
@@ -43,14 +41,15 @@ function mayHaveExitCode({ effect, tool, outcome }: JoinedCall, finished: Truth)
 }
 
 /** Where a scheme has no exit codes, the status alone says whether a call failed. */
-function exitedBadly(exitCode: Value<number>, { scheme }: Ledger): Truth {
-  if (exitCode === null || (isBlank(exitCode) && neverRecords(scheme, "exit-code"))) return false;
+function exitedBadly(exitCode: Value<number>, ledger: Ledger): Truth {
+  if (exitCode === null || (isBlank(exitCode) && ledger.isNever(OF["exit-code"]))) return false;
   return not(equals(exitCode, 0));
 }
 
 function isUnseenCommand(effect: Value<Effect>, effectsSeen: Value<true>, ledger: Ledger): Truth {
   if (isBlank(effect)) return effect;
-  if (ledger.isOff("command-effects")) return both(effect === "command", equals(effectsSeen, true));
+  if (ledger.isOff(OF["command-effects"]))
+    return both(effect === "command", equals(effectsSeen, true));
   return isBlank(effectsSeen);
 }
 
@@ -64,39 +63,44 @@ function toolCallRow(call: JoinedCall, scope: Scope, steps: Steps, denied: boole
   const { ledger } = scope;
   const { outcome } = call;
   const event = scope.event(call, true);
-  const joined = call.joined === false ? false : ledger.take("call-result-link", call.joined, call);
+  const joined =
+    call.joined === false ? false : ledger.take(OF["call-result-link"], call.joined, call);
   const unanswered = whyUnanswered(call, scope);
   const finished: Truth = isBlank(joined) ? joined : !unanswered;
   /** A cell of the result, which is only as good as the join. */
-  const ofResult = <T>(
-    evidence: EvidenceId,
-    cell: Cell<T> | undefined,
-    counts = true,
-  ): Value<T> => {
-    if (isBlank(joined)) return joined;
-    const given = unanswered ?? cell;
-    return counts ? ledger.take(evidence, given, outcome) : ledger.part(evidence, given, outcome);
-  };
+  const ofResult = <T>(evidence: Slot, cell: Cell<T> | undefined, counts = true): Value<T> =>
+    isBlank(joined) ? joined : ledger.enter(evidence, unanswered ?? cell, outcome, counts);
 
   const isCommand = call.effect === "command";
-  const status = ofResult("tool-status", outcome.status);
+  const status = ofResult(OF["tool-status"], outcome.status);
   const exitCode = mayHaveExitCode(call, finished)
-    ? ofResult("exit-code", denied ? (outcome.exitCode ?? null) : outcome.exitCode)
+    ? ofResult(OF["exit-code"], denied ? (outcome.exitCode ?? null) : outcome.exitCode)
     : null;
-  const result = ofResult("tool-result", outcome.result);
+  const result = ofResult(OF["tool-result"], outcome.result);
   const kept = typeof result === "number" || (isCut(outcome.result) && !isBlank(joined));
-  const resultKept = kept ? ofResult<true>("tool-result", true, false) : (result as Value<never>);
+  const resultKept = kept
+    ? ofResult<true>(OF["tool-result"], true, false)
+    : (result as Value<never>);
   const effect = effectOf(call, scope);
   const effectsSeen = isCommand
-    ? ledger.take("command-effects", outcome.effectsSeen ?? UNSEEN_EFFECTS, call)
+    ? ledger.take(OF["command-effects"], outcome.effectsSeen ?? UNSEEN_EFFECTS, call)
     : null;
 
   return {
+    key: event.key,
+    file: event.file,
+    line: event.line,
+    session: event.session,
+    subagent: event.subagent,
+    root: event.root,
+    order: event.order,
+    time: event.time,
+    turn: event.turn,
     resultAt: outcome,
     id: typeof call.id === "string" ? call.id : null,
-    tool: ledger.take("tool-name", call.tool, call),
-    arguments: ledger.take("tool-arguments", call.arguments, call),
-    step: ledger.take("invocation-link", stepOf(call, steps), call),
+    tool: ledger.take(OF["tool-name"], call.tool, call),
+    arguments: ledger.take(OF["tool-arguments"], call.arguments, call),
+    step: ledger.take(OF["invocation-link"], stepOf(call, steps), call),
     finished: joined === false ? (scope.lostResults ?? false) : finished,
     status,
     exitCode,
@@ -105,7 +109,7 @@ function toolCallRow(call: JoinedCall, scope: Scope, steps: Steps, denied: boole
     result,
     resultKept,
     resultSize:
-      resultKept === true ? ofResult("tool-result", outcome.resultSize, false) : resultKept,
+      resultKept === true ? ofResult(OF["tool-result"], outcome.resultSize, false) : resultKept,
     seconds: isBlank(joined)
       ? joined
       : scope.seconds(event.time, unanswered ?? outcome.endTime, call),
@@ -118,20 +122,25 @@ function toolCallRow(call: JoinedCall, scope: Scope, steps: Steps, denied: boole
     repeatedFailure: false,
     editSincePrevious: false,
     afterLastEdit: false,
-    argumentText: ledger.isOff("tool-arguments") ? null : (call.argumentText ?? null),
+    argumentText: ledger.isOff(OF["tool-arguments"]) ? null : (call.argumentText ?? null),
     resultText: resultKept === true && outcome.resultText ? outcome.resultText : null,
-    ...event,
   };
 }
 
 /** One row for each of the session's calls, in the same order. */
-export function toolCallRows(scope: Scope, modelCalls: readonly ModelCallRow[]): ToolCallRow[] {
-  const steps = new Map(modelCalls.map(({ key, step }) => [key, step]));
+export function toolCallRows(
+  scope: Scope,
+  modelCalls: readonly ModelCallRow[],
+  findCall: (id: unknown) => JoinedCall | undefined,
+): ToolCallRow[] {
+  const steps = new Map<string, number | null>();
+  modelCalls.forEach(({ key, step }) => {
+    steps.set(key, step);
+  });
   const { calls, approvals } = scope.session;
-  const findCall = callFinder(calls);
   // A command that was denied never ran, and so has no exit code to lack.
   const denied = new Set(
     approvals.filter(({ decision }) => decision === "denied").map(({ callId }) => findCall(callId)),
   );
-  return calls.map((call) => toolCallRow(call, scope, steps, denied.has(call)));
+  return calls.map((call) => toolCallRow(call, scope, steps, denied.size > 0 && denied.has(call)));
 }

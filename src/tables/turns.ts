@@ -1,40 +1,56 @@
-import { type Blank, blankAmong, sum } from "../evidence/blank.ts";
+import { type Blank, blankOf, plus } from "../evidence/blank.ts";
+import { OF } from "../evidence/slots.ts";
 import { PENDING } from "../model/cell.ts";
-import type { ModelCallRow, TurnRow } from "./rows.ts";
+import type { ModelCallRow, Sums, TurnRow } from "./rows.ts";
 import type { Scope } from "./scope.ts";
 
+function addUsage(sums: Sums, { input, output, usd }: Sums): Sums {
+  sums.input = plus(sums.input, input);
+  sums.output = plus(sums.output, output);
+  sums.usd = plus(sums.usd, usd);
+  return sums;
+}
+
+const allOf = (value: Sums["usd"]): Sums => ({ input: value, output: value, usd: value });
+
 /** What some model calls used. `more` says why there may have been others. */
-export function sumsOf(calls: readonly ModelCallRow[], more: Blank | undefined) {
-  const total = (column: "input" | "output" | "usd") =>
-    sum([...calls.map((call) => call[column]), more]);
-  return { input: total("input"), output: total("output"), usd: total("usd") };
+export function sumsOf(calls: readonly ModelCallRow[], more: Blank | undefined): Sums {
+  const sums = calls.reduce(addUsage, allOf(0));
+  return more ? addUsage(sums, allOf(more)) : sums;
 }
 
 export function turnRows(scope: Scope, modelCalls: readonly ModelCallRow[]): TurnRow[] {
   const { ledger, session } = scope;
-  if (ledger.isOff("turn-boundaries")) return [];
-  const strays = blankAmong([scope.lost("modelCalls"), ...modelCalls.map(({ turn }) => turn)]);
+  if (ledger.isOff(OF["turn-boundaries"])) return [];
+  let strays = scope.lost("modelCalls");
   const calls = session.turns.map((): ModelCallRow[] => []);
-  for (const call of modelCalls) {
+  modelCalls.forEach((call) => {
     if (typeof call.turn === "number") calls[call.turn - 1]?.push(call);
-  }
+    else strays = blankOf(strays, call.turn);
+  });
 
   // After a lost start, one turn may hold the work of two, so its sums bound nothing.
   const merged = scope.lost("turns");
-  const unbounded = merged && { input: merged, output: merged, usd: merged };
 
   return session.turns.map((turn, index) => {
-    const placed = { ...turn, turn: turn.key };
-    const event = scope.event(placed);
-    const unended = turn.closed ? undefined : scope.unended(placed);
+    const event = scope.event(turn, false, turn.key);
+    const unended = turn.closed ? undefined : scope.unended(turn.key);
     const open = unended === PENDING;
+    const { input, output, usd } = merged ? allOf(merged) : sumsOf(calls[index] ?? [], strays);
     return {
-      ...event,
-      ...(unbounded ?? sumsOf(calls[index] ?? [], strays)),
+      key: event.key,
+      file: event.file,
+      line: event.line,
+      session: event.session,
+      subagent: event.subagent,
+      root: event.root,
+      order: event.order,
+      time: event.time,
       turn: index + 1,
-      ending: open
-        ? (scope.lost("turns") ?? "open")
-        : ledger.take("end-reason", turn.end ?? unended, turn),
+      input,
+      output,
+      usd,
+      ending: open ? (merged ?? "open") : ledger.take(OF["end-reason"], turn.end ?? unended, turn),
       seconds: scope.seconds(event.time, unended ?? turn.endTime, turn),
     };
   });

@@ -1,0 +1,62 @@
+import { compileQuestions, type Judgement } from "../catalog/judge.ts";
+import type { Question } from "../catalog/question.ts";
+import type { Standing } from "../catalog/verdict.ts";
+import type { EvidenceId } from "../model/evidence.ts";
+import type { PriceList } from "../prices/rates.ts";
+import type { Run } from "../runs/run.ts";
+import { buildTables } from "../tables/build.ts";
+
+/**
+ * What to take away to see whether an answer rests on it: each conditional piece of evidence, and
+ * then each together with the first alternative, which may have stood in for it.
+ */
+function probesOf(questions: readonly Question[]) {
+  const probes = new Map<string, { probe: EvidenceId[]; askedBy: Set<number> }>();
+  for (const [index, { needs }] of questions.entries()) {
+    const singles = [...needs.anyOf.flat(), ...needs.whereRecorded].map((id) => [id]);
+    const [first] = needs.anyOf;
+    const pairs = first ? needs.whereRecorded.map((id) => [...first, id]) : [];
+    for (const probe of [...singles, ...pairs]) {
+      const askedBy = probes.get(probe.join())?.askedBy ?? new Set<number>();
+      probes.set(probe.join(), { probe, askedBy: askedBy.add(index) });
+    }
+  }
+  return [...probes.values()].sort((a, b) => a.probe.length - b.probe.length);
+}
+
+/** Makes the function that finds what a run's answers rest on, by judging it with less evidence. */
+export function standingsFinder(
+  questions: readonly Question[],
+  prices: PriceList,
+  off: ReadonlySet<EvidenceId>,
+): (twins: readonly Run[], judgements: readonly Judgement[]) => Standing[] {
+  const trials = probesOf(questions).map(({ probe, askedBy }) => ({
+    probe,
+    without: new Set([...off, ...probe]),
+    askedBy: [...askedBy],
+    judge: compileQuestions(questions.filter((_, index) => askedBy.has(index))),
+  }));
+  return (twins, judgements) => {
+    const standings = judgements.map(({ gaps }) => ({
+      blockedBy: [...new Set(gaps.map(({ evidence }) => evidence))].sort(),
+      leansOn: [] as EvidenceId[],
+      leansOnOneOf: [] as EvidenceId[][],
+    }));
+    for (const { probe, without, askedBy, judge } of trials) {
+      const open = askedBy.map((index) => {
+        const standing = standings[index];
+        const isOpen =
+          standing?.blockedBy.length === 0 && !probe.some((id) => standing.leansOn.includes(id));
+        return isOpen ? standing : undefined;
+      });
+      if (!open.some(Boolean)) continue;
+      const views = twins.map((run) => judge(buildTables(run, prices, without)));
+      open.forEach((standing, index) => {
+        if (!standing || views.some((view) => view[index]?.gaps.length === 0)) return;
+        if (probe.length > 1) standing.leansOnOneOf.push(probe);
+        else standing.leansOn.push(...probe);
+      });
+    }
+    return standings;
+  };
+}

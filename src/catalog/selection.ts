@@ -1,0 +1,101 @@
+import { type Blank, type Gap, isBlank, NO_GAPS, union } from "../evidence/blank.ts";
+import type { Position } from "../model/facts.ts";
+import type { Unseen } from "../tables/rows.ts";
+import type { Query } from "./question-schema.ts";
+
+export type Scalar = string | number | boolean | null;
+
+export type AnyRow = Position & { resultAt?: Position } & Record<
+    string,
+    Scalar | Blank | undefined
+  >;
+
+/** What one column must hold: a value, or what passes a test. */
+export interface Condition {
+  column: string;
+  wanted: Scalar | Test;
+}
+
+interface Test {
+  not: readonly Scalar[];
+  in: readonly Scalar[] | undefined;
+  above: number | undefined;
+  below: number | undefined;
+}
+
+/** A row that may or may not meet some conditions, and the gaps that leave it so. */
+interface Doubt {
+  row: AnyRow;
+  gaps: readonly Gap[];
+}
+
+/** What some conditions leave of one run's table, in three-valued logic. */
+export interface Selection {
+  /** Those that surely meet them, in the table's order. */
+  rows: readonly AnyRow[];
+  doubts: readonly Doubt[];
+  /** The gaps of all the doubts. */
+  gaps: readonly Gap[];
+  /** What the table may lack, as far as it could meet them. */
+  unseen: readonly Unseen[];
+}
+
+/** A query's conditions, with its limits filled in. */
+export function conditionsOf({ where = {} }: Query, params: Record<string, number>): Condition[] {
+  const limit = (given: number | string | undefined) =>
+    typeof given === "string" ? params[given.slice(1)] : given;
+  return Object.entries(where).map(([column, wanted]) => {
+    if (typeof wanted !== "object" || wanted === null) return { column, wanted };
+    const not = wanted.not === undefined ? [] : [wanted.not].flat();
+    const [above, below] = [limit(wanted.above), limit(wanted.below)];
+    return { column, wanted: { not, in: wanted.in, above, below } };
+  });
+}
+
+function holds(value: Scalar, wanted: Condition["wanted"]): boolean {
+  if (typeof wanted !== "object" || wanted === null) return value === wanted;
+  const { above, below } = wanted;
+  return (
+    (above === undefined || (typeof value === "number" && value > above)) &&
+    (below === undefined || (typeof value === "number" && value < below)) &&
+    !wanted.not.includes(value) &&
+    (wanted.in?.includes(value) ?? true)
+  );
+}
+
+const NO_DOUBTS: readonly Doubt[] = [];
+
+export const wholeTable = (rows: readonly AnyRow[], unseen: readonly Unseen[]): Selection => ({
+  rows,
+  doubts: NO_DOUBTS,
+  gaps: NO_GAPS,
+  unseen,
+});
+
+export const isEmpty = ({ rows, doubts, unseen }: Selection): boolean =>
+  rows.length === 0 && doubts.length === 0 && unseen.length === 0;
+
+/** What is left of a selection under one more condition. */
+export function narrow(from: Selection, { column, wanted }: Condition): Selection {
+  if (isEmpty(from)) return from;
+  const rows: AnyRow[] = [];
+  const doubts: Doubt[] = [];
+  const unseen: Unseen[] = [];
+  for (const row of from.rows) {
+    const value = row[column] ?? null;
+    if (isBlank(value)) doubts.push({ row, gaps: value.gaps });
+    else if (holds(value, wanted)) rows.push(row);
+  }
+  for (const doubt of from.doubts) {
+    const value = doubt.row[column] ?? null;
+    if (isBlank(value)) doubts.push({ row: doubt.row, gaps: union(doubt.gaps, value.gaps) });
+    else if (holds(value, wanted)) doubts.push(doubt);
+  }
+  for (const lacking of from.unseen) {
+    const value = lacking.known[column];
+    if (value === undefined || isBlank(value) || holds(value, wanted)) unseen.push(lacking);
+  }
+  let gaps = NO_GAPS;
+  for (const doubt of doubts) gaps = union(gaps, doubt.gaps);
+  return { rows, doubts, gaps, unseen };
+}
