@@ -1,4 +1,4 @@
-import { BACKSLASH, type Window } from "./scan/bytes.ts";
+import { BACKSLASH, backslashesIn, type Window } from "./scan/bytes.ts";
 
 // Between UTF-8 and the inside of a JSON string, bytes to bytes, which takes half as long as going
 // by way of a string.
@@ -27,41 +27,38 @@ for (const letter of '"\\/bfnrt') {
   MEANINGS[letter.charCodeAt(0)] = JSON.parse(`"\\${letter}"`).charCodeAt(0);
 }
 
+const writeLong = (byte: number, into: DataView, at: number) =>
+  Buffer.from(into.buffer, into.byteOffset + at).write(spell(byte));
+
 /** UTF-8 as `JSON.stringify` would write it between its quotes. Valid until the next call. */
 export function escaped(utf8: Uint8Array): DataView {
   const end = utf8.length;
   const room = LONGEST_SPELLING * end;
   const into = room <= SCRATCH_SIZE ? scratch : wordsOf(Buffer.allocUnsafe(room));
-  const spellings = SPELLINGS;
   let length = 0;
   for (let at = 0; at < end; at++) {
     for (; at < end; at++) {
-      const spelling = spellings[utf8[at] ?? 0] ?? 0;
+      const spelling = SPELLINGS[utf8[at] ?? 0] ?? 0;
       if (spelling === 0) break;
       into.setUint16(length, spelling, true);
       length = (length + (spelling >>> 16)) | 0;
     }
-    if (at < end)
-      length += Buffer.from(into.buffer, into.byteOffset + length).write(spell(utf8[at] ?? 0));
+    if (at < end) length += writeLong(utf8[at] ?? 0, into, length);
   }
   return new DataView(into.buffer, into.byteOffset, length);
 }
-
-/** Sets the top bit of the first of four bytes that is a backslash, and maybe of later ones. */
-const markBackslash = (word: number) => ((word ^ 0x5c5c5c5c) - 0x01010101) & ~word & 0x80808080;
 
 /** The UTF-8 that the bytes between two quotes stand for. Nothing if they hold a `\u` or a bad escape. */
 export function unescaped({ words: from }: Window, start: number, end: number): Buffer | undefined {
   const utf8 = Buffer.allocUnsafe(end - start);
   const into = wordsOf(utf8);
-  const meanings = MEANINGS;
   let length = 0;
   for (let at = start; at < end; ) {
     // Four bytes are copied at once, and written over from the first backslash on.
     while (at + 4 < end) {
       const word = from.getInt32(at, true);
       into.setInt32(length, word, true);
-      const backslashes = markBackslash(word);
+      const backslashes = backslashesIn(word);
       if (backslashes !== 0) {
         const plain = (31 - Math.clz32(backslashes & -backslashes)) >> 3;
         at = (at + plain) | 0;
@@ -72,7 +69,7 @@ export function unescaped({ words: from }: Window, start: number, end: number): 
       length = (length + 4) | 0;
     }
     let byte = from.getUint8(at++);
-    if (byte === BACKSLASH) byte = meanings[from.getUint8(at++)] ?? 0;
+    if (byte === BACKSLASH) byte = MEANINGS[from.getUint8(at++)] ?? 0;
     if (byte === 0) return undefined;
     into.setUint8(length++, byte);
   }

@@ -90,30 +90,28 @@ function take(body: Uint8Array, ordinal: number, sink: RecordSink): void {
 }
 
 async function read(chunks: AsyncIterable<Uint8Array>, sink: RecordSink): Promise<void> {
-  let held: Buffer[] = [];
-  let heldBytes = 0;
-  let wanted = 1;
+  let held = Buffer.alloc(0);
+  let length = 0;
   let prefixed: boolean | undefined;
   let ordinal = 0;
   for await (const chunk of chunks) {
-    held.push(Buffer.from(chunk));
-    heldBytes += chunk.length;
-    if (heldBytes < wanted) continue;
-    let rest: Buffer = Buffer.concat(held);
-    prefixed ??= isPrefixed(rest);
-    for (;;) {
+    const needed = length + chunk.length;
+    if (needed > held.length) held = Buffer.concat([held.subarray(0, length)], 2 * needed);
+    held.set(chunk, length);
+    let rest = held.subarray(0, needed);
+    while (rest.length > 0) {
+      prefixed ??= isPrefixed(rest);
       const [start, end] = boundsOf(rest, prefixed) ?? [0, rest.length + 1];
       // With a bad length, there is no telling where the next body starts.
       if (!(end <= LARGEST_BODY)) return sink.damaged(ordinal + 1);
-      wanted = end;
       if (end > rest.length) break;
       take(rest.subarray(start, end), ++ordinal, sink);
       rest = rest.subarray(end);
     }
-    held = [rest];
-    heldBytes = rest.length;
+    length = rest.length;
+    if (length < needed) rest.copy(held);
   }
-  if (heldBytes > 0) sink.torn();
+  if (length > 0) sink.torn();
 }
 
 /** Where each body starts, up to the first bad length. It reads little of a long body. */

@@ -1,7 +1,9 @@
 import { PbfReader } from "pbf";
 import type { JsonObject } from "./json.ts";
 import { type Field, LOGS_REQUEST, type Message, TRACES_REQUEST } from "./otlp-protobuf-schema.ts";
+import { asBuffer } from "./scan/bytes.ts";
 import { Selection } from "./scan/selection.ts";
+import { spells } from "./scan/strings.ts";
 import { Utf8Text } from "./utf8-text.ts";
 
 const VARINT = 0;
@@ -26,13 +28,29 @@ const MOST_NESTING = 100;
 /** A shorter string costs less to decode than to wrap. */
 const SHORTEST_LAZY = 128;
 
+const LONGEST_SHARED = 64;
+const SLOTS = 512;
+
+/** Keys and names recur from span to span, and are quicker to compare than to decode. */
+const recent: string[] = new Array(SLOTS).fill("");
+
+function shortString(bytes: Buffer, start: number, end: number): string {
+  let slot = end - start;
+  for (let at = end - 1; at >= start; at -= 3) slot = (31 * slot + (bytes[at] ?? 0)) & (SLOTS - 1);
+  const known = recent[slot];
+  if (known?.length === end - start && spells(bytes, start, known)) return known;
+  const string = bytes.toString("utf8", start, end);
+  recent[slot] = string;
+  return string;
+}
+
 /** `pbf` trusts its input, so every length and wire type is checked here. */
 class RequestReader {
   readonly #bytes: Buffer;
   readonly #pbf: PbfReader;
 
   constructor(body: Uint8Array) {
-    this.#bytes = Buffer.from(body.buffer, body.byteOffset, body.byteLength);
+    this.#bytes = asBuffer(body);
     this.#pbf = new PbfReader(body);
   }
 
@@ -68,11 +86,11 @@ class RequestReader {
       return this.message(type, selection, this.#endOfField(end), depth + 1);
     switch (type) {
       case "string":
-        return this.#text("utf8", end, selection.lazy);
+        return this.#string(end, selection);
       case "id":
-        return this.#text("hex", end);
+        return this.#bytes.toString("hex", this.#passField(end), pbf.pos);
       case "bytes":
-        return this.#text("base64", end);
+        return this.#bytes.toString("base64", this.#passField(end), pbf.pos);
       case "int64":
         return this.#int64();
       case "uint":
@@ -97,14 +115,21 @@ class RequestReader {
     return fieldEnd;
   }
 
-  #text(encoding: BufferEncoding, end: number, lazy = false): string | Utf8Text {
-    const textEnd = this.#endOfField(end);
+  /** Moves to the end of a field's bytes, and returns their start. */
+  #passField(end: number): number {
+    const fieldEnd = this.#endOfField(end);
     const start = this.#pbf.pos;
-    this.#pbf.pos = textEnd;
-    if (lazy && textEnd - start > SHORTEST_LAZY) {
-      return new Utf8Text(this.#bytes.subarray(start, textEnd));
-    }
-    return this.#bytes.toString(encoding, start, textEnd);
+    this.#pbf.pos = fieldEnd;
+    return start;
+  }
+
+  #string(endOfMessage: number, { lazy }: Selection): string | Utf8Text {
+    const start = this.#passField(endOfMessage);
+    const end = this.#pbf.pos;
+    if (end - start <= LONGEST_SHARED) return shortString(this.#bytes, start, end);
+    return lazy && end - start > SHORTEST_LAZY
+      ? new Utf8Text(this.#bytes.subarray(start, end))
+      : this.#bytes.toString("utf8", start, end);
   }
 
   /** A number where that is exact, and otherwise its digits. */

@@ -19,6 +19,7 @@ function unitsIn(bytes: Uint8Array): number {
 /** A string that is still in the UTF-8 that it was read from, as protobuf holds it. */
 export class Utf8Text extends Text {
   readonly bytes: Buffer;
+  #valid: boolean | undefined;
   #size: number | undefined;
 
   constructor(bytes: Buffer) {
@@ -28,7 +29,8 @@ export class Utf8Text extends Text {
 
   /** Otherwise its string has replacement characters that its bytes do not. */
   get valid(): boolean {
-    return isUtf8(this.bytes);
+    this.#valid ??= isUtf8(this.bytes);
+    return this.#valid;
   }
 
   get size(): number {

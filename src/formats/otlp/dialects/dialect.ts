@@ -3,10 +3,12 @@ import type { SpanRole } from "../notes.ts";
 import type { Content } from "../read/content.ts";
 import type { SpanRecord } from "../records.ts";
 
-export const USAGE_KEYS = ["input", "output", "cacheRead", "cacheWrite", "reasoning"] as const;
-
 type Fact =
-  | (typeof USAGE_KEYS)[number]
+  | "input"
+  | "output"
+  | "cacheRead"
+  | "cacheWrite"
+  | "reasoning"
   | "role"
   | "cost"
   | "model"

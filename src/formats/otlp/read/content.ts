@@ -33,7 +33,9 @@ export function sizeOf(value: unknown, depth = 0): number {
   if (value === undefined || value === null || depth > MOST_NESTING) return 0;
   if (typeof value !== "object") return String(value).length;
   let size = 2;
-  for (const [key, member] of Object.entries(value)) size += key.length + sizeOf(member, depth + 1);
+  for (const key of Object.keys(value)) {
+    size += key.length + sizeOf(Reflect.get(value, key), depth + 1);
+  }
   return size;
 }
 
@@ -64,18 +66,25 @@ export interface Content {
   plain?: boolean;
 }
 
+const asWritten = (value: unknown, hole?: Hole): Content => ({
+  value,
+  written: value,
+  hole,
+  plain: false,
+});
+
 export function contentOf(raw: unknown): Content | undefined {
   if (raw === undefined || raw === null) return undefined;
-  const content: Content = { value: raw, written: raw, hole: undefined, plain: false };
   const text = textOf(raw);
-  if (!text) return content;
-  if (raw === "" || isRedacted(raw)) return { ...content, hole: raw ? REDACTED : EMPTY };
+  if (!text) return asWritten(raw);
+  if (raw === "" || isRedacted(raw)) return asWritten(raw, raw ? REDACTED : EMPTY);
   if ('{["'.includes(text.head(1))) {
     const value = innerJson(text);
-    if (value !== undefined) return { ...content, value, written: textOf(value) ? value : raw };
-    if (breaksOff(text.toString())) return { ...content, hole: CAPPED };
+    if (textOf(value)) return asWritten(value);
+    if (value !== undefined) return { value, written: raw, hole: undefined, plain: false };
+    if (breaksOff(text.toString())) return asWritten(raw, CAPPED);
   }
-  return { ...content, plain: true };
+  return { value: raw, written: raw, hole: undefined, plain: true };
 }
 
 /** What a call's tool and arguments say. `why` explains arguments that are left out. */

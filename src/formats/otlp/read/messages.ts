@@ -5,7 +5,7 @@ import { EMPTY } from "../../../model/cell.ts";
 import type { ReadOptions } from "../../format.ts";
 import { excerpt } from "../../tools.ts";
 import { array, name, object, objects } from "../../values.ts";
-import type { Finish, Input, Message, Reply } from "../notes.ts";
+import type { Finish, Input, Message, Reply, Returned } from "../notes.ts";
 import { callOf, contentOf, isRedacted, REDACTED, resultOf, sizeOf } from "./content.ts";
 
 // Messages come as the GenAI conventions' `parts`, as the AI SDK's `content` list, or in the shape
@@ -26,54 +26,68 @@ export function finishOf(reasons: unknown): Finish | undefined {
   return reason ? FINISHES.find(([pattern]) => pattern.test(reason))?.[1] : undefined;
 }
 
-/** Without `inFull`, only the sizes are taken: history is repeated in every request. */
-export function readMessage(raw: JsonObject, options: ReadOptions, inFull = true): Message {
-  const finish = finishOf(raw.finish_reason);
-  const message: Message = { role: name(raw.role), size: 0, finish, calls: [], results: [] };
-  const measure = (content: unknown) => {
-    message.size += sizeOf(content);
-    if (isRedacted(content)) message.hole = REDACTED;
-  };
-  const addCall = (part: JsonObject) => {
-    const target = object(part.function ?? part);
-    const args = target.arguments ?? target.input ?? target.args;
-    measure(args);
-    if (!inFull) return;
-    const call = callOf(name(target.name ?? part.toolName), contentOf(args), options);
-    call.id = name(part.id ?? part.toolCallId);
-    message.calls.push(call);
-  };
-  const addResult = (callId: unknown, result: unknown) => {
-    measure(result);
-    const id = name(callId);
-    if (inFull && id) message.results.push({ id, ...resultOf(contentOf(result), options) });
-  };
-  const addText = (text: unknown) => {
-    measure(text);
-    if (raw.role === "user" && textOf(text)) message.text ??= excerpt(text, options);
-  };
+function measure(message: Message, content: unknown): void {
+  message.size += sizeOf(content);
+  if (isRedacted(content)) message.hole = REDACTED;
+}
 
+function addText(message: Message, text: unknown, options: ReadOptions): void {
+  measure(message, text);
+  if (message.role === "user" && textOf(text)) message.text ??= excerpt(text, options);
+}
+
+function addCall(message: Message, part: JsonObject, options?: ReadOptions): void {
+  const target = object(part.function ?? part);
+  const args = target.arguments ?? target.input ?? target.args;
+  measure(message, args);
+  if (!options) return;
+  const call = callOf(name(target.name ?? part.toolName), contentOf(args), options);
+  call.id = name(part.id ?? part.toolCallId);
+  message.calls.push(call);
+}
+
+function addResult(message: Message, callId: unknown, content: unknown, options?: ReadOptions) {
+  measure(message, content);
+  const id = options && name(callId);
+  if (!id) return;
+  const { result, resultSize, resultText } = resultOf(contentOf(content), options);
+  message.results.push({ id, result, resultSize, resultText });
+}
+
+/** Without `inFull`, calls and results are only measured: history is repeated in every request. */
+export function readMessage(raw: JsonObject, options: ReadOptions, inFull = true): Message {
+  const message: Message = {
+    role: name(raw.role),
+    size: 0,
+    hole: undefined,
+    text: undefined,
+    finish: finishOf(raw.finish_reason),
+    calls: [],
+    results: [],
+  };
+  const details = inFull ? options : undefined;
   const body = raw.parts ?? raw.content;
   const answers = raw.role === "tool" && !raw.parts ? (raw.tool_call_id ?? raw.id) : undefined;
-  if (answers !== undefined) addResult(answers, body);
-  else if (!Array.isArray(body)) addText(body);
+  if (answers !== undefined) addResult(message, answers, body, details);
+  else if (!Array.isArray(body)) addText(message, body, options);
   else {
     for (const item of body) {
       const part = object(item);
-      if (CALL_PARTS.has(part.type)) addCall(part);
+      if (CALL_PARTS.has(part.type)) addCall(message, part, details);
       else if (RESULT_PARTS.has(part.type)) {
-        const output = object(part.output).value ?? part.output;
-        addResult(part.id ?? part.toolCallId, part.response ?? part.result ?? output);
-      } else addText(part.content ?? part.text ?? item);
+        const result = part.response ?? part.result ?? object(part.output).value ?? part.output;
+        addResult(message, part.id ?? part.toolCallId, result, details);
+      } else addText(message, part.content ?? part.text ?? item, options);
     }
   }
-  for (const call of objects(raw.tool_calls)) addCall(call);
+  for (const call of objects(raw.tool_calls)) addCall(message, call, details);
   return message;
 }
 
 const isSystem = ({ role }: Message) => role === "system" || role === "developer";
 
-const total = (messages: readonly Message[]) => messages.reduce((sum, { size }) => sum + size, 0);
+/** A list that was pushed to has room for sixteen more, which a note should not keep. */
+const trimmed = <T>(list: T[]) => list.slice();
 
 const holeAmong = (messages: readonly Message[]) => messages.find(({ hole }) => hole)?.hole;
 
@@ -84,29 +98,46 @@ export function readHistory(raw: readonly JsonObject[], options: ReadOptions): M
 
 /** `doubt` says why the messages may not be all that the request held. */
 export function inputOf(messages: readonly Message[], doubt?: Hole): Input {
-  const dialogue = messages.filter((message) => !isSystem(message));
-  const promptAt = dialogue.findLastIndex(
-    ({ role, results }) => role === "user" && results.length === 0,
-  );
-  const prompt = dialogue[promptAt];
-  const lastResponse = dialogue.findLastIndex(({ role }) => role === "assistant");
-  const blank = dialogue.length === 0 || prompt?.size === 0;
+  let systemSize = 0;
+  let dialogueSize: number | undefined;
+  let prompt: Message | undefined;
+  let historySize = 0;
+  let results: Returned[] = [];
+  for (const message of messages) {
+    if (isSystem(message)) {
+      if (!message.hole) systemSize += message.size;
+      continue;
+    }
+    dialogueSize ??= 0;
+    if (message.role === "user" && message.results.length === 0) {
+      prompt = message;
+      historySize = dialogueSize;
+    }
+    dialogueSize += message.size;
+    if (message.role === "assistant") results = [];
+    else for (const result of message.results) results.push(result);
+  }
+  const blank = dialogueSize === undefined || prompt?.size === 0;
   return {
     kept: doubt ?? holeAmong(messages) ?? (blank ? EMPTY : true),
-    systemSize: total(messages.filter((message) => isSystem(message) && !message.hole)),
+    systemSize,
     prompt: doubt ?? prompt?.hole ?? (blank ? EMPTY : prompt?.size),
     promptText: prompt?.text,
-    historySize: total(dialogue.slice(0, Math.max(0, promptAt))),
-    results: dialogue.slice(lastResponse + 1).flatMap(({ results }) => results),
+    historySize,
+    results: trimmed(results),
   };
 }
 
 export function replyOf(messages: readonly Message[], doubt?: Hole): Reply {
   const hole = doubt ?? holeAmong(messages);
-  const calls = messages.flatMap((message) => message.calls);
-  const size = total(messages);
+  const calls: Message["calls"] = [];
+  let size = 0;
+  for (const message of messages) {
+    for (const call of message.calls) calls.push(call);
+    size += message.size;
+  }
   return {
     size: hole ?? (size || EMPTY),
-    calls: calls.length > 0 || (size > 0 && !hole) ? calls : undefined,
+    calls: calls.length > 0 || (size > 0 && !hole) ? trimmed(calls) : undefined,
   };
 }

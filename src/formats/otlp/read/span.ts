@@ -1,10 +1,10 @@
 import { isHole } from "../../../model/cell.ts";
-import type { Usage } from "../../../model/facts.ts";
+import type { ToolCallFacts, Usage } from "../../../model/facts.ts";
 import type { Output, ReadOptions } from "../../format.ts";
 import { statusOfFlag } from "../../rows.ts";
 import { count, name, number } from "../../values.ts";
 import { aiLegacy } from "../dialects/ai-legacy.ts";
-import { type Dialect, first, type Inside, type Keys, USAGE_KEYS } from "../dialects/dialect.ts";
+import { type Dialect, first, type Inside, type Keys } from "../dialects/dialect.ts";
 import { genai } from "../dialects/genai.ts";
 import { openInference } from "../dialects/openinference.ts";
 import type { SpanNote, SpanRole } from "../notes.ts";
@@ -38,25 +38,39 @@ const cutLength = (content: Content | undefined) =>
 
 function usageOf(reading: Reading): Usage {
   const cost = number(fact(reading, "cost"));
-  const usage: Usage = { cost: cost !== undefined && cost >= 0 ? cost : undefined };
-  for (const key of USAGE_KEYS) usage[key] = count(fact(reading, key)) ?? reading.dropped;
-  return usage;
+  const tokens = (key: keyof Keys) => count(fact(reading, key)) ?? reading.dropped;
+  return {
+    input: tokens("input"),
+    output: tokens("output"),
+    cacheRead: tokens("cacheRead"),
+    cacheWrite: tokens("cacheWrite"),
+    reasoning: tokens("reasoning"),
+    cost: cost !== undefined && cost >= 0 ? cost : undefined,
+  };
 }
 
 function readTool(note: SpanNote, reading: Reading): void {
   const { span, inside, status, options, dropped } = reading;
   const args = contentOf(fact(reading, "arguments"));
   const output = inside.result ?? contentOf(fact(reading, "result"));
-  const call = callOf(name(fact(reading, "tool")), args, options, dropped);
+  const asked = callOf(name(fact(reading, "tool")), args, options, dropped);
   const failed = inside.failed || status.failed;
   // A tool that throws has no result but its error.
-  Object.assign(call, resultOf(output ?? contentOf(status.message), options));
-  call.id = name(fact(reading, "callId"));
-  call.tool ??= dropped;
-  call.result ??= dropped;
-  call.status = isHole(failed) ? failed : statusOfFlag(failed);
-  call.error = status.error;
-  call.exitCode = number(span.attributes[EXIT_CODE]);
+  const { result, resultSize, resultText } = resultOf(output ?? contentOf(status.message), options);
+  const call: ToolCallFacts = {
+    id: name(fact(reading, "callId")),
+    tool: asked.tool ?? dropped,
+    effect: asked.effect,
+    path: asked.path,
+    arguments: asked.arguments,
+    argumentText: asked.argumentText,
+    result: result ?? dropped,
+    resultSize,
+    resultText,
+    status: isHole(failed) ? failed : statusOfFlag(failed),
+    error: status.error,
+    exitCode: number(span.attributes[EXIT_CODE]),
+  };
   note.cutAt ??= cutLength(args);
   note.tool = {
     call,
@@ -121,6 +135,17 @@ export function readSpan(
     failed: status.failed,
     error: status.error,
     conversation: name(first(attributes, CONVERSATION_KEYS)),
+    // With every member there from the start, all notes have one shape.
+    scheme: undefined,
+    agentName: undefined,
+    finish: undefined,
+    cutAt: undefined,
+    callId: undefined,
+    sequence: undefined,
+    input: undefined,
+    agent: undefined,
+    model: undefined,
+    tool: undefined,
   };
   for (const dialect of DIALECTS) {
     const found = dialect.roleOf(span);

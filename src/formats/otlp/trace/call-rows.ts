@@ -73,7 +73,7 @@ export function addExecution(run: Execution, place: Place, trace: Trace, out: Ou
     resultSize: own.resultSize,
     resultText: own.resultText,
   };
-  addReturned(call, trace);
+  if (!trace.spansHoldResults) addReturned(call, trace);
   keepApart(call, trace.mingled ? span.id : run.fragment);
   out.cite(run);
   const key = keyOf(trace, span);

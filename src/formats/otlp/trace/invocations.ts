@@ -13,7 +13,7 @@ export interface Execution extends Position {
   /** It lies in a tool span, so no response need have asked for it. */
   nested: boolean;
   /** It comes before any response, so an earlier trace may have asked for it. */
-  opensInvocation?: boolean;
+  opensInvocation: boolean;
 }
 
 /** The work that one agent did on one request. */
@@ -72,7 +72,8 @@ export class Invocations {
     for (const node of nodes) {
       const above = contexts.get(node.parent) ?? {};
       const conversation = node.span.conversation ?? above.conversation;
-      const context = this.#enter(node, { ...above, conversation });
+      const given = conversation === above.conversation ? above : { ...above, conversation };
+      const context = this.#enter(node, given);
       if (context.invocation) context.invocation.conversation ??= conversation;
       if (node.children.length > 0) contexts.set(node, context);
     }
@@ -94,8 +95,18 @@ export class Invocations {
 
   #begin(node: Node, span?: SpanNote, parent?: Invocation, spawnedBy?: Execution): Invocation {
     const { file, line, fragment } = node;
-    const work = { responses: [], executions: [], children: [] };
-    const invocation: Invocation = { file, line, fragment, span, parent, spawnedBy, ...work };
+    const invocation: Invocation = {
+      file,
+      line,
+      fragment,
+      span,
+      parent,
+      spawnedBy,
+      conversation: undefined,
+      responses: [],
+      executions: [],
+      children: [],
+    };
     parent?.children.push(invocation);
     this.all.push(invocation);
     return invocation;
@@ -131,11 +142,13 @@ export class Invocations {
     const under = isLayer && siblings ? siblings : [];
     const wrapsAgents = node.span.model?.inferred && node.agents > 0 && node.tools === 0;
     if (node.models > 0 || wrapsAgents) {
-      if (!wrapsAgents) this.rollUps.push({ ...position(node), span: node.span, responses: under });
+      const { file, line } = node;
+      if (!wrapsAgents) this.rollUps.push({ file, line, span: node.span, responses: under });
       return { ...context, under, layers: node.models === 1 && !wrapsAgents ? span : undefined };
     }
     const response = this.#respond(node, span, context);
     if (response && span.role === "model") siblings?.push(response);
+    if (node.children.length === 0) return context;
     return { ...context, layers: undefined, under: response && [response] };
   }
 
@@ -149,7 +162,8 @@ export class Invocations {
       return undefined;
     }
     const aside = context.execution !== undefined;
-    const response = { ...position(node), span, model, aside, fragment: node.fragment };
+    const { file, line, fragment } = node;
+    const response = { file, line, fragment, span, model, aside };
     if (model.responseId) this.#byResponseId.set(model.responseId, response);
     this.#owner(node, context).responses.push(response);
     return response;
@@ -162,16 +176,10 @@ export class Invocations {
     const tool = id === own.call.id ? own : { ...own, call: { ...own.call, id } };
     // A framework, an MCP client and its server may each have a span for one call.
     const repeats = outer && sameCall(outer.tool.call, tool.call);
+    const { file, line, fragment, span } = node;
     const execution: Execution = repeats
       ? outer
-      : {
-          ...position(node),
-          span: node.span,
-          tool,
-          under,
-          fragment: node.fragment,
-          nested: !!outer,
-        };
+      : { file, line, fragment, span, tool, under, nested: !!outer, opensInvocation: false };
     if (repeats) outer.tool = { ...outer.tool, call: completed(outer.tool.call, tool.call) };
     else owner.executions.push(execution);
     const runsLoop = node.models > 0 && node.tools > 0;
@@ -180,5 +188,3 @@ export class Invocations {
       : { invocation: context.invocation, conversation, execution };
   }
 }
-
-const position = ({ file, line }: Position): Position => ({ file, line });

@@ -75,6 +75,11 @@ function unseenCalls(invocation: Invocation): Response[] {
   });
 }
 
+function idsOfCalls({ invocations, unrun, hasToolSpans }: Trace): Set<unknown> {
+  const spanned = invocations.flatMap(({ executions }) => executions.map(({ tool }) => tool));
+  return new Set((hasToolSpans ? spanned : unrun).map(({ call }) => call.id));
+}
+
 /** A last response may ask for a call that nobody runs. One that the agent went on from did run. */
 function* lostToolSpans(trace: Trace): Generator<Position> {
   const { invocations, unrun, unasked, returned, hasToolSpans } = trace;
@@ -84,19 +89,19 @@ function* lostToolSpans(trace: Trace): Generator<Position> {
       yield response;
     }
   }
-  const spanned = invocations.flatMap(({ executions }) => executions.map(({ tool }) => tool.call));
-  const ids = new Set((hasToolSpans ? spanned : unrun.map(({ call }) => call)).map(({ id }) => id));
+  let ids: Set<unknown> | undefined;
   for (const invocation of invocations) {
     if (hasToolSpans) yield* unseenCalls(invocation).filter((step) => !lastSteps.has(step));
-    if (!ids.has(undefined) && invocation.span?.agent?.ran.some((id) => !ids.has(id))) {
-      yield invocation;
+    for (const id of invocation.span?.agent?.ran ?? []) {
+      ids ??= idsOfCalls(trace);
+      if (!ids.has(undefined) && !ids.has(id)) yield invocation;
     }
   }
 }
 
 /** Where responses show their calls, a call that none of them asks for had a response of its own. */
 function* lostModelSpans({ invocations, linked, unasked }: Trace): Generator<Position> {
-  for (const invocation of linked.size > 0 ? invocations : []) {
+  for (const invocation of linked.size > 0 && unasked.size > 0 ? invocations : []) {
     if (!stepsOf(invocation).every(({ model }) => model.reply?.calls)) continue;
     for (const run of invocation.executions) {
       if (unasked.has(run) && run.tool.call.id && !run.opensInvocation) yield run;
@@ -105,8 +110,8 @@ function* lostModelSpans({ invocations, linked, unasked }: Trace): Generator<Pos
 }
 
 function hasGap({ children }: Node): boolean {
-  const numbers = new Set(children.flatMap(({ span }) => span.sequence ?? []));
-  return [...numbers].filter((number) => !numbers.has(number + 1)).length > 1;
+  const numbers = new Set(children.map(({ span }) => span.sequence));
+  return [...numbers].filter((one) => one !== undefined && !numbers.has(one + 1)).length > 1;
 }
 
 function uninstrumented(invocation: Invocation, trace: Trace): Sign["kind"] | undefined {

@@ -20,39 +20,52 @@ export interface Pairing {
   unasked: Set<Execution>;
 }
 
-type KeyOf = (call: ToolCallFacts, side: "ask" | "span") => string | undefined;
+/** A way to tell that an ask and a tool span are one call. */
+interface Likeness {
+  keyOf(call: ToolCallFacts, side: "ask" | "span"): string | number | undefined;
+  /** What else must hold of two calls with one key. */
+  agree?(asked: ToolCallFacts, run: ToolCallFacts): boolean;
+}
 
 const text = (cell: unknown) => (typeof cell === "string" ? cell : undefined);
-const byId: KeyOf = ({ id }) => text(id);
-const byArguments: KeyOf = (call) =>
-  typeof call.arguments === "number" ? `${text(call.tool)}\0${call.arguments}` : undefined;
+const printOf = (call: ToolCallFacts) =>
+  typeof call.arguments === "number" ? call.arguments : undefined;
+const sameWork = (asked: ToolCallFacts, run: ToolCallFacts) =>
+  asked.arguments === run.arguments && text(asked.tool) === text(run.tool);
 
-const byIdAndArguments: KeyOf = (call, side) =>
-  byId(call, side) && byArguments(call, side) && `${byId(call, side)}\0${byArguments(call, side)}`;
+const BY_ID: Likeness = { keyOf: ({ id }) => text(id) };
+const BY_ID_AND_ARGUMENTS: Likeness = {
+  keyOf: (call) => (printOf(call) === undefined ? undefined : text(call.id)),
+  agree: sameWork,
+};
 
 /** A name alone is too little to overrule two ids that differ, so one side must have none. */
-const byTool =
-  (idless: "ask" | "span"): KeyOf =>
-  ({ id, tool }, side) =>
-    side === idless && text(id) ? undefined : text(tool);
+const byTool = (idless: "ask" | "span"): Likeness => ({
+  keyOf: ({ id, tool }, side) => (side === idless && text(id) ? undefined : text(tool)),
+});
 
-const startOf = (item: Ask | Execution) =>
-  ("response" in item ? item.response : item).span.start ?? 0;
+const WITHOUT_ID = [{ keyOf: printOf, agree: sameWork }, byTool("span"), byTool("ask")];
 
-/** Gives each tool span the latest earlier ask with its key, or else any, and takes both out. */
-function pairBy(keyOf: KeyOf, asks: Set<Ask>, executions: Set<Execution>): Map<Execution, Ask> {
+const isAsk = (item: Ask | Execution) => "response" in item;
+const startOf = (item: Ask | Execution) => (isAsk(item) ? item.response : item).span.start ?? 0;
+
+/** Gives each tool span the latest earlier ask that is like it, or else any, and takes both out. */
+function pairBy({ keyOf, agree }: Likeness, asks: Set<Ask>, executions: Set<Execution>) {
   const pairs = new Map<Execution, Ask>();
-  if (asks.size === 0) return pairs;
-  const waiting = new Map<string | undefined, Ask[]>();
+  if (asks.size === 0 || executions.size === 0) return pairs;
+  const waiting = new Map<unknown, Ask[]>();
   const claim = (execution: Execution) => {
-    const ask = waiting.get(keyOf(execution.tool.call, "span"))?.pop();
+    const { call } = execution.tool;
+    const alike = waiting.get(keyOf(call, "span")) ?? [];
+    const at = alike.findLastIndex((ask) => agree?.(ask.call, call) ?? true);
+    const [ask] = at < 0 ? [] : alike.splice(at, 1);
     if (!ask) return;
     pairs.set(execution, ask);
     asks.delete(ask);
     executions.delete(execution);
   };
   for (const item of [...asks, ...executions].sort((a, b) => startOf(a) - startOf(b))) {
-    if (!("response" in item)) {
+    if (!isAsk(item)) {
       claim(item);
       continue;
     }
@@ -68,9 +81,10 @@ function pairBy(keyOf: KeyOf, asks: Set<Ask>, executions: Set<Execution>): Map<E
  * name or like arguments just keep a call from being counted twice.
  */
 export function pairCalls(invocations: readonly Invocation[]): Pairing {
-  const executions = new Set(invocations.flatMap((invocation) => invocation.executions));
+  const executions = new Set<Execution>();
   const asks = new Set<Ask>();
   for (const invocation of invocations) {
+    for (const execution of invocation.executions) executions.add(execution);
     for (const response of invocation.responses) {
       const calls = response.aside ? undefined : response.model.reply?.calls;
       for (const [index, call] of calls?.entries() ?? []) {
@@ -78,14 +92,14 @@ export function pairCalls(invocations: readonly Invocation[]): Pairing {
       }
     }
   }
-  const sure = pairBy(byIdAndArguments, asks, executions);
-  // An id that one response uses twice names neither of its calls.
-  const named = [...pairBy(byId, asks, executions)].filter(
-    ([, { call, response }]) =>
-      !response.model.reply?.calls?.some((other) => other !== call && other.id === call.id),
-  );
-  const linked = new Map([...sure, ...named]);
-  for (const keyOf of [byArguments, byTool("span"), byTool("ask")]) pairBy(keyOf, asks, executions);
+  const linked = pairBy(BY_ID_AND_ARGUMENTS, asks, executions);
+  for (const [execution, ask] of pairBy(BY_ID, asks, executions)) {
+    const { call, response } = ask;
+    // An id that one response uses twice names neither of its calls.
+    const reused = response.model.reply?.calls?.some((one) => one !== call && one.id === call.id);
+    if (!reused) linked.set(execution, ask);
+  }
+  for (const likeness of WITHOUT_ID) pairBy(likeness, asks, executions);
   for (const execution of executions) if (execution.nested) executions.delete(execution);
   return { linked, unrun: [...asks], unasked: executions };
 }

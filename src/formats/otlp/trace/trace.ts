@@ -25,11 +25,13 @@ export interface Trace extends Tree, Pairing {
 
 function returnedResults(invocations: readonly Invocation[]): Trace["returned"] {
   const returned: Trace["returned"] = new Map();
-  for (const { span } of invocations.flatMap(({ responses }) => responses)) {
-    for (const result of span.input?.results ?? []) {
-      const earlier = returned.get(result.id);
-      const agrees = earlier === undefined || earlier?.result === result.result;
-      returned.set(result.id, agrees ? result : null);
+  for (const { responses } of invocations) {
+    for (const { span } of responses) {
+      for (const result of span.input?.results ?? []) {
+        const earlier = returned.get(result.id);
+        const agrees = earlier === undefined || earlier?.result === result.result;
+        returned.set(result.id, agrees ? result : null);
+      }
     }
   }
   return returned;
@@ -51,13 +53,19 @@ export function assembleTrace(id: string, notes: readonly Note<OtlpNote>[]): Tra
   const tree = buildTree(notes);
   const { all, rollUps } = new Invocations(tree);
   const invocations = withoutCutOffProxies(all);
-  const { roots, nodes } = tree;
-  const calls = nodes.flatMap(({ span }) => span.tool?.call ?? []);
+  const { roots, nodes, orphans, tangled } = tree;
+  const { linked, unrun, unasked } = pairCalls(invocations);
+  const calls = nodes.map(({ span }) => span.tool?.call).filter((call) => call !== undefined);
   const flat = roots.length > 1 && roots.some(({ span }) => span.model ?? span.tool);
   return {
-    ...tree,
-    ...pairCalls(invocations),
     id,
+    nodes,
+    roots,
+    orphans,
+    tangled,
+    linked,
+    unrun,
+    unasked,
     invocations,
     rollUps,
     hasAgentSpans: invocations.some(({ span }) => span),

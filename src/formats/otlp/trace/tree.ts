@@ -10,6 +10,7 @@ export interface Node extends Position {
   children: Node[];
   /** Names the piece of a broken trace that it hangs in. Nodes below a true root have none. */
   fragment?: string;
+  placed: boolean;
   /** The spans of each role below it, short of the next agent or tool span. */
   models: number;
   tools: number;
@@ -41,6 +42,7 @@ const nodeOf = (span: SpanNote, { file, line }: Position): Node => ({
   parent: undefined,
   children: [],
   fragment: undefined,
+  placed: false,
   models: 0,
   tools: 0,
   agents: 0,
@@ -129,12 +131,11 @@ export function buildTree(notes: readonly Note<OtlpNote>[]): Tree {
     else (parent === undefined ? tree.roots : tree.orphans).push(node);
   }
 
-  const placed = new Set<Node>();
   const descend = (top: Node, fragment: string | undefined) => {
     const queue = [top];
     for (const node of queue) {
       node.fragment = fragment;
-      placed.add(node);
+      node.placed = true;
       tree.nodes.push(node);
       for (const child of node.children) queue.push(child);
     }
@@ -145,7 +146,7 @@ export function buildTree(notes: readonly Note<OtlpNote>[]): Tree {
     descend(orphan, parent === UNKNOWN_PARENT ? id : parent);
   }
   for (const node of all) {
-    if (placed.has(node)) continue;
+    if (node.placed) continue;
     const top = cutCycle(node);
     tree.tangled.push(top);
     descend(top, top.span.id);

@@ -39,10 +39,11 @@ function addMessages(
   out: Output<never>,
 ): void {
   const { prompt, promptText, systemSize, historySize } = input ?? {};
+  const { order, time } = placed;
   const add = (key: string, role: "system" | "context" | "user", size?: Cell<number>) => {
     const text = role === "user" ? promptText : undefined;
     const turn = role === "user" ? placed.turn : null;
-    out.add("messages", session, key, { ...placed, turn, role, size, text });
+    out.add("messages", session, key, { order, time, turn, role, size, text });
   };
   if (systemSize) add("system", "system", systemSize);
   // In a conversation, the history is the earlier turns, which have their own rows.
