@@ -83,15 +83,12 @@ export function linkChildren(
 
 /** A session that names no parent is the child of the one whose call says that it started it. */
 export function adoptNamedChildren(sessions: Map<string, StoredSession>): void {
-  if (sessions.size < 2) return;
-  for (const { id, rows } of sessions.values()) {
-    for (const table of [rows.toolCalls, rows.toolResults]) {
-      for (const { spawned } of table?.values() ?? []) {
-        if (typeof spawned !== "string" || spawned === id) continue;
-        const child = sessions.get(spawned);
-        if (!child || typeof child.facts.parent === "string") continue;
-        sessions.set(child.id, { ...child, facts: { ...child.facts, parent: id } });
-      }
+  const parents = [...sessions.values()].filter(({ spawns }) => spawns.size > 0);
+  for (const { id, spawns } of parents.sort((a, b) => (a.id < b.id ? -1 : 1))) {
+    for (const spawned of spawns) {
+      const child = sessions.get(spawned);
+      if (!child || spawned === id || typeof child.facts.parent === "string") continue;
+      sessions.set(child.id, { ...child, facts: { ...child.facts, parent: id } });
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Output } from "../formats/format.ts";
 import type { JsonObject } from "../input/json.ts";
 import { lineOf } from "../input/lines.ts";
-import type { Facts, FactTable, Position, Row, SessionFacts } from "../model/facts.ts";
+import type { Facts, FactTable, Outcome, Position, Row, SessionFacts } from "../model/facts.ts";
 import { mergeInto } from "./merge.ts";
 import { emptySession, type FactStore, putRow, type StoredSession } from "./store.ts";
 
@@ -26,13 +26,14 @@ export class StoreWriter implements Output, Position {
   }
 
   add<T extends FactTable>(table: T, session: string, key: string, facts: Facts[T]): void {
-    const rows = this.#open(session)?.rows;
-    if (!rows) return;
-    const row = facts as Row<T>;
+    const stored = this.#open(session);
+    if (!stored) return;
+    const row = facts as Row<T> & Outcome;
     row.key = key;
     row.file = this.file;
     row.line = this.line;
-    if (putRow(rows, table, row)) this.#store.loose++;
+    if (typeof row.spawned === "string") stored.spawns.add(row.spawned);
+    if (putRow(stored.rows, table, row)) this.#store.loose++;
   }
 
   note(group: string, key: string, value: unknown): void {

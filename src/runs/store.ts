@@ -24,6 +24,8 @@ export interface StoredSession {
   facts: SessionFacts & Position;
   /** Every file that says something of it, and whose damage may therefore have cost it rows. */
   files: Set<string>;
+  /** The sessions that its rows say it started, which must be known without unpacking them. */
+  spawns: Set<string>;
   rows: SessionRows;
   /** The rest of its rows, with the fingerprints of their origins. Only a large log has any. */
   packed: (Packed & { origins: Float64Array })[];
@@ -79,7 +81,7 @@ export function emptySession(
   edition: number,
   facts: StoredSession["facts"],
 ): StoredSession {
-  return { id, edition, facts, files: new Set(), rows: {}, packed: [] };
+  return { id, edition, facts, files: new Set(), spawns: new Set(), rows: {}, packed: [] };
 }
 
 /** Says whether the row was new. */
@@ -116,6 +118,7 @@ export function absorb(into: StoredSession, from: StoredSession): StoredSession 
   if (into.edition !== from.edition) return into.edition > from.edition ? into : from;
   mergeInto(into.facts, from.facts);
   for (const file of from.files) into.files.add(file);
+  for (const child of from.spawns) into.spawns.add(child);
   for (const packed of from.packed) into.packed.push(packed);
   putRows(into.rows, from.rows);
   return into;

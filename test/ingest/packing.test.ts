@@ -18,11 +18,16 @@ const FILES = {
   ],
 };
 
-function read(files, packsAfter = () => false) {
+const FAMILY = {
+  parent: [{ kind: "call", session: "one", id: "x", spawned: "two" }],
+  child: toySession("two", ["y"]),
+};
+
+function read(files, packsAfter = () => false, records = FILES) {
   const log = toyLog();
   for (const file of files) {
     const feed = new Feed(log, file);
-    for (const [index, record] of FILES[file].entries()) {
+    for (const [index, record] of records[file].entries()) {
       feed.record(record, index + 1);
       const store = log.storeOf(toy);
       if (packsAfter(log.records)) addParcel(store, takeParcel(store));
@@ -43,6 +48,11 @@ test("a log that is packed after every record has its copies, drafts and edition
     ["one", ["x a:2", "y a:4", "z a:6"], 3],
     ["two", ["u d:2"], undefined],
   ]);
+});
+
+test("a child that only its parent's call names stays in the run when that call is packed", () => {
+  const runs = runsOf(read(["parent", "child"], () => true, FAMILY));
+  expect(runs.map(({ sessions }) => sessions.map(({ id }) => id))).toEqual([["one", "two"]]);
 });
 
 test("neither the order of files nor the moments of packing change a run", () => {

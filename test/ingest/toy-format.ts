@@ -6,19 +6,19 @@ export const toy = {
   id: "toy",
   title: "Toy",
   schemes: [{ id: "toy", title: "Toy", evidence: {}, blindSpots: [] }],
-  fields: ["kind", "session", "id", "time", "edition"],
+  fields: ["kind", "session", "id", "time", "edition", "spawned"],
   recognises: ({ kind }) => kind !== undefined,
   startsAfresh: ({ kind }) => kind === "start",
   open(out) {
     let tally = { session: "", size: 0 };
     let changed = () => {};
-    return ({ kind, session, id, time, edition = 0 }) => {
+    return ({ kind, session, id, time, spawned, edition = 0 }) => {
       out.edition(edition);
       if (kind === "start") {
         tally = { session, size: 0 };
         changed = out.draft(session, "tally", tally);
       } else if (kind === "call") {
-        out.add("toolCalls", session, id, { id, order: time, time, origin: id });
+        out.add("toolCalls", session, id, { id, order: time, time, spawned, origin: id });
         tally.size++;
         changed();
       } else if (kind === "result") out.note(session, id, { session, id, time });

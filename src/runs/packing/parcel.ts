@@ -27,7 +27,7 @@ export interface Parcel {
 }
 
 export const originPrints = (rows: SessionRows): number[] =>
-  [...new Set(rowsWithOrigin(rows).map(({ origin }) => origin))].map(fingerprint);
+  rowsWithOrigin(rows).map(({ origin }) => fingerprint(origin));
 
 /** Takes the loose rows and notes out of a store. */
 export function takeParcel(store: FactStore): Parcel {
@@ -35,7 +35,7 @@ export function takeParcel(store: FactStore): Parcel {
   const origins: number[] = [];
 
   const sessions = [...store.touched].map((session): Parcel["sessions"][number] => {
-    const { id, edition, facts, files, rows } = session;
+    const { id, edition, facts, files, spawns, rows } = session;
     const first = origins.length;
     for (const print of originPrints(rows)) origins.push(print);
     const tables = Object.entries(rows).map(([table, keyed]) => [table, [...keyed.values()]]);
@@ -45,6 +45,7 @@ export function takeParcel(store: FactStore): Parcel {
       edition,
       facts,
       files,
+      spawns,
       bytes: encoder.add(tables),
       origins: [first, origins.length],
     };
