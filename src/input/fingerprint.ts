@@ -38,7 +38,19 @@ function hashOf(string: string): Hash {
   return latest.hash.ofBytes(wordsOf(bytes), 1, bytes.length - 1);
 }
 
+function hashOfText(text: string | Text): Hash {
+  if (typeof text === "string") return hashOf(text);
+  if (text instanceof RawText && text.canonical) return text.hashOfBytes;
+  if (!(text instanceof Utf8Text && text.valid)) return hashOf(text.toString());
+  const written = escaped(text.bytes);
+  return ofText.ofBytes(written, 0, written.byteLength);
+}
+
+const isText = (value: unknown) => typeof value === "string" || value instanceof Text;
+
 const addString = (string: string) => hash.addHash(hashOf(string));
+
+const asNumber = (high: number, low: number) => (high >>> 11) * 2 ** 32 + (low >>> 0);
 
 /** A part of a value, with the hash of the path that leads to it. */
 interface Part {
@@ -58,22 +70,17 @@ const partHere = (value: unknown): Part => ({ value, high: hash.high, low: hash.
 /** Leaves the part's own hash in `hash`, and its members in `waiting`. */
 function hashPart(part: Part, waiting: Part[]): void {
   const { value } = part;
-  if (typeof value === "string" || value instanceof Text) {
+  if (isText(value)) {
     startAt(part, KIND.string);
-    if (value instanceof RawText && value.canonical) {
-      hash.addHash(ofText.ofBytes(value.window.words, value.start, value.end));
-    } else if (value instanceof Utf8Text && value.valid) {
-      const written = escaped(value.bytes);
-      hash.addHash(ofText.ofBytes(written, 0, written.byteLength));
-    } else addString(value.toString());
+    hash.addHash(hashOfText(value));
   } else if (typeof value !== "object" || value === null) {
     startAt(part, KIND.scalar);
     addString(String(value ?? null));
   } else if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) {
+    for (let index = 0; index < value.length; index++) {
       startAt(part, KIND.index);
       hash.add(index);
-      waiting.push(partHere(item));
+      waiting.push(partHere(value[index]));
     }
     startAt(part, KIND.array);
   } else {
@@ -86,11 +93,8 @@ function hashPart(part: Part, waiting: Part[]): void {
   }
 }
 
-/**
- * A 53-bit integer that stands for a JSON value, whatever its key order or escapes: the sum of the
- * hashes of its parts, each with its path.
- */
-export function fingerprint(value: unknown): number {
+/** The sum of the hashes of a value's parts, each with its path. */
+function sumOfParts(value: unknown): number {
   const waiting: Part[] = [{ value, high: 0, low: 0 }];
   let high = 0;
   let low = 0;
@@ -99,5 +103,12 @@ export function fingerprint(value: unknown): number {
     high = (high + hash.high) | 0;
     low = (low + hash.low) | 0;
   }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+  return asNumber(high, low);
+}
+
+/** A 53-bit integer that stands for a JSON value, whatever its key order or escapes. */
+export function fingerprint(value: unknown): number {
+  if (!isText(value)) return sumOfParts(value);
+  const { high, low } = hashOfText(value);
+  return asNumber(high, low);
 }

@@ -25,7 +25,7 @@ export class Hash {
 
   /** Starts afresh, and takes in some bytes. */
   ofBytes(bytes: DataView, start: number, end: number): this {
-    let high = 0x243f6a88;
+    let high = Math.imul(end - start, 0x9e3779b1) ^ 0x243f6a88;
     let low = 0x13198a2e;
     let at = start;
     // The two halves of a step do not wait for each other, so the processor works on both at once.
@@ -47,7 +47,6 @@ export class Hash {
     let rest = 0;
     for (; at < end; at++) rest = (rest << 8) | bytes.getUint8(at);
     this.add(rest);
-    this.add(end - start);
     return this;
   }
 }

@@ -3,29 +3,38 @@ import { traceLineage } from "./lineage.ts";
 import { originPrints, unpackSession } from "./packing/parcel.ts";
 import { rowsWithOrigin, type StoredSession } from "./store.ts";
 
-const printsOf = ({ rows, packed }: StoredSession): Set<number> =>
-  new Set([...originPrints(rows), ...packed.flatMap(({ origins }) => [...origins])]);
+/** The fingerprints of a session's origins, each once. */
+function printsOf({ rows, packed }: StoredSession): Float64Array {
+  const prints = joined([originPrints(rows), ...packed.map(({ origins }) => origins)]).sort();
+  let kept = 0;
+  for (const print of prints) if (kept === 0 || print !== prints[kept - 1]) prints[kept++] = print;
+  return prints.subarray(0, kept);
+}
 
-const mostPrints = ({ rows, packed }: StoredSession): number =>
-  Object.values(rows).reduce((sum, keyed) => sum + keyed.size, 0) +
-  packed.reduce((sum, { origins }) => sum + origins.length, 0);
+function joined(lists: readonly ArrayLike<number>[]): Float64Array {
+  const all = new Float64Array(lists.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const list of lists) {
+    all.set(list, at);
+    at += list.length;
+  }
+  return all;
+}
 
 /**
  * The fingerprints of origins that stand in several sessions, and those sessions. A large log has
  * too many origins for a map, so they are sorted as numbers.
  */
 function findShared(sessions: readonly StoredSession[]) {
-  const all = new Float64Array(sessions.reduce((sum, session) => sum + mostPrints(session), 0));
-  let length = 0;
-  const own = sessions.map((session) => {
-    const start = length;
-    for (const print of printsOf(session)) all[length++] = print;
-    return all.subarray(start, length);
-  });
-  const sorted = all.slice(0, length).sort();
-  const shared = new Set(sorted.filter((print, index) => print === sorted[index + 1]));
-  const holders = sessions.filter((_, index) => own[index]?.some((print) => shared.has(print)));
-  return { shared, holders };
+  const own = sessions.map(printsOf);
+  const shared = new Set<number>();
+  let previous: number | undefined;
+  for (const print of joined(own).sort()) {
+    if (print === previous) shared.add(print);
+    previous = print;
+  }
+  const holds = (prints?: Float64Array) => prints?.some((print) => shared.has(print));
+  return { shared, holders: shared.size > 0 ? sessions.filter((_, at) => holds(own[at])) : [] };
 }
 
 interface Claim {

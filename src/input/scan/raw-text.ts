@@ -1,3 +1,4 @@
+import { Hash } from "../hash.ts";
 import { Text } from "../text.ts";
 import { BACKSLASH, LONGEST_ESCAPE, type Window } from "./bytes.ts";
 import { decodeString, PLAIN } from "./strings.ts";
@@ -19,6 +20,7 @@ export class RawText extends Text {
   /** It is a part of a text that is. */
   #knownCanonical = false;
   #value: string | undefined;
+  #hash: Hash | undefined;
   /** As much of its ends as has been decoded. */
   #head = "";
   #tail = "";
@@ -37,6 +39,11 @@ export class RawText extends Text {
   /** Its bytes are those that `JSON.stringify` would write. */
   get canonical(): boolean {
     return this.#knownCanonical || this.#surveyed().canonical;
+  }
+
+  get hashOfBytes(): Hash {
+    this.#hash ??= new Hash().ofBytes(this.window.words, this.start, this.end);
+    return this.#hash;
   }
 
   toString(): string {

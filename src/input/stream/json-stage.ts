@@ -5,6 +5,8 @@ import { Framer } from "./framer.ts";
 import type { Stage, Stop } from "./stage.ts";
 
 const NOTHING = Buffer.alloc(0);
+/** A line that goes on past this may be several records, or no log at all. */
+const USUAL_LONGEST_LINE = 2 * 2 ** 20;
 
 /** Hands JSON to the framer, in place where it can, and holds back a record that is not yet whole. */
 export class JsonStage implements Stage {
@@ -23,10 +25,12 @@ export class JsonStage implements Stage {
   write(chunk: Uint8Array): void {
     let bytes = asBuffer(chunk);
     if (this.#length > 0) {
-      const endOfLine = bytes.indexOf(NEWLINE) + 1 || bytes.length;
-      this.#hold(bytes.subarray(0, endOfLine));
-      bytes = bytes.subarray(endOfLine);
-      if (this.#length >= this.#retryAt) this.#frameHeld(undefined);
+      const endOfLine = bytes.indexOf(NEWLINE) + 1;
+      const rest = bytes.subarray(0, endOfLine || bytes.length);
+      this.#hold(rest);
+      bytes = bytes.subarray(rest.length);
+      const mayBeWhole = endOfLine > 0 || this.#length > USUAL_LONGEST_LINE;
+      if (mayBeWhole && this.#length >= this.#retryAt) this.#frameHeld(undefined);
     }
     if (this.#length === 0) {
       const lines = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
