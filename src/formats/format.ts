@@ -85,7 +85,7 @@ export interface Output<Kept = unknown> {
    * Keeps small, plain, final data for `resolve`. Of notes with one group and key, one is kept.
    * The reader may go on filling in a value for as long as it reads.
    */
-  note(group: string, key: string, value: Kept): void;
+  note(group: string, key: string | number, value: Kept): void;
   /** A note that the reader goes on filling in. Call what it returns after each change. */
   draft(group: string, key: string, value: Kept): () => void;
   /** Cites the next rows to a note, or to an object inside a record of many lines. */

@@ -26,6 +26,11 @@ export abstract class Text {
     return at < 0 ? undefined : new PlainText(this.toString().slice(0, at));
   }
 
+  /** What follows a prefix that it is known to have. */
+  after(prefix: string): Text {
+    return new PlainText(this.toString().slice(prefix.length));
+  }
+
   toJSON(): string {
     return this.toString();
   }

@@ -36,7 +36,7 @@ export class StoreWriter implements Output, Position {
     if (putRow(stored.rows, table, row)) this.#store.loose++;
   }
 
-  note(group: string, key: string, value: unknown): void {
+  note(group: string, key: string | number, value: unknown): void {
     this.#store.addNote(group, { key, value, file: this.file, line: this.line });
   }
 

@@ -7,7 +7,7 @@ import { Shelf } from "./packing/shelf.ts";
 export type SessionRows = { [T in FactTable]?: Map<string, Row<T>> };
 
 export interface KeyedNote extends Note<unknown> {
-  key: string;
+  key: string | number;
   /** Rises each time that a draft changes after it was packed. */
   revision?: number;
 }
@@ -40,7 +40,7 @@ const OTHER_TYPES = "(others)";
 /** All that the logs of one format have said, keyed so that saying it again changes nothing. */
 export class FactStore {
   readonly sessions = new Map<string, StoredSession>();
-  readonly notes = new Map<string, Map<string, KeyedNote>>();
+  readonly notes = new Map<string, Map<KeyedNote["key"], KeyedNote>>();
   readonly packedNotes = new Map<string, Packed[]>();
   readonly unknownTypes = new Map<string, number>();
   seen = new Set<string>();
@@ -104,7 +104,7 @@ const revises = (note: KeyedNote, earlier: KeyedNote) =>
   !isEarlier(earlier, note) && (note.revision ?? 0) > (earlier.revision ?? 0);
 
 /** Keeps the earliest note of a key, and says whether the key was new. */
-export function putNote(notes: Map<string, KeyedNote>, note: KeyedNote): boolean {
+export function putNote(notes: Map<KeyedNote["key"], KeyedNote>, note: KeyedNote): boolean {
   const earlier = notes.get(note.key);
   // The notes of one line keep the order in which they were made, whichever copy came first.
   if (earlier && isEarlier(note, earlier)) notes.delete(note.key);

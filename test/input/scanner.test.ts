@@ -136,6 +136,8 @@ describe("a lazy text", () => {
       const before = last < 0 ? undefined : value.slice(0, last);
       expect(fingerprint(text().beforeLast(sought))).toBe(fingerprint(before));
       expect(text().beforeLast(sought)?.size).toBe(before?.length);
+      const prefix = [...value].slice(0, some).join("");
+      expect(fingerprint(text().after(prefix))).toBe(fingerprint(value.slice(prefix.length)));
       expect(fingerprint(text())).toBe(fingerprint(value));
     });
     fc.assert(property, SEEDED);

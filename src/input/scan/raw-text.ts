@@ -86,10 +86,18 @@ export class RawText extends Text {
     const sought = written(marker);
     let at = text.lastIndexOf(sought);
     while (at > 0 && this.#isEscaped(this.start + at)) at = text.lastIndexOf(sought, at - 1);
-    if (at < 0) return undefined;
-    const before = new RawText(this.window, this.start, this.start + at);
-    before.#knownCanonical = true;
-    return before;
+    return at < 0 ? undefined : this.#part(this.start, this.start + at);
+  }
+
+  override after(prefix: string): Text {
+    if (!this.canonical) return super.after(prefix);
+    return this.#part(this.start + written(prefix).length, this.end);
+  }
+
+  #part(start: number, end: number): RawText {
+    const part = new RawText(this.window, start, end);
+    part.#knownCanonical = true;
+    return part;
   }
 
   #surveyed(): Survey {

@@ -101,7 +101,7 @@ export function unpackNotes(store: FactStore, group: string): KeyedNote[] {
   const loose = store.notes.get(group)?.values() ?? [];
   const packed = store.packedNotes.get(group);
   if (!packed) return [...loose];
-  const notes = new Map<string, KeyedNote>();
+  const notes = new Map<KeyedNote["key"], KeyedNote>();
   for (const { unpack, span } of packed) {
     for (const note of unpack(span) as KeyedNote[]) putNote(notes, note);
   }
