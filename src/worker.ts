@@ -2,11 +2,15 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Briefing } from "./ingest/threads/messages.ts";
 import { serve } from "./ingest/threads/serve.ts";
 import { chooseFormats } from "./mapping/choose.ts";
+import type { Mapping } from "./mapping/mapping.ts";
 
-const briefing: Briefing = workerData;
-const { from, counting } = briefing;
+const briefing: Briefing & { recipe: Mapping | undefined } = workerData;
+const { from, recipe, counting } = briefing;
 
+const formats = recipe
+  ? [(await import("./mapping/format.ts")).formatOf(recipe)]
+  : await chooseFormats(from);
 const census = counting ? await import("./gate/census/log-census.ts") : undefined;
 const counter = await census?.LogCensus.of(from);
 
-if (parentPort) await serve(briefing, await chooseFormats(from), parentPort, counter);
+if (parentPort) await serve(briefing, formats, parentPort, counter);

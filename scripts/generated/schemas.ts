@@ -3,7 +3,7 @@ import { auditSchema } from "../../src/audit/audit-schema.ts";
 import { questionSchema } from "../../src/catalog/question-schema.ts";
 import { settingsSchema } from "../../src/config/settings-schema.ts";
 import { baselineSchema } from "../../src/gate/baseline-schema.ts";
-import { mappingSchema } from "../../src/mapping/mapping-schema.ts";
+import { mappingSchema } from "../../src/mapping/file/schema.ts";
 import { priceFileSchema } from "../../src/prices/price-file.ts";
 import { renderJson } from "../../src/report/json.ts";
 

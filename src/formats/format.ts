@@ -21,7 +21,7 @@ export interface Format<Kept = unknown> {
   kinds?: readonly string[];
   /** Its records come wrapped. `fields`, `recognises` and the reader then see the unwrapped ones. */
   envelope?: Envelope;
-  /** How many of a file's first records come whole, with the fields that it does not list. */
+  /** How many of a file's first records come whole. What it does not list is then `bulk`. */
   wholeRecords?: number;
   /** For files that are not JSON. */
   decoder?: Decoder;
@@ -36,6 +36,8 @@ export interface Format<Kept = unknown> {
    * longer file which begins with the same bytes, the file is not read.
    */
   folderSays?(file: string): string;
+  /** For a format that is not built in: plain data from which another thread makes the same. */
+  recipe?: unknown;
   /** Where the producer keeps its logs, relative to the home folder. */
   homes?: readonly string[];
   /** Asked of a file's first records until some format says yes; of every record in an envelope. */
@@ -96,4 +98,6 @@ export interface Output<Kept = unknown> {
   unknownType(name: string): void;
   /** Remembers a name for `warnings` and `losses`. A format keeps no state itself, as threads share its work. */
   saw(name: string): void;
+  /** Whether this thread is known to have seen a name. It may save work, but decide nothing. */
+  hasSeen(name: string): boolean;
 }

@@ -123,8 +123,9 @@ export class Feed implements RecordSink {
 
   #narrow(): void {
     const { observe, counter, withoutFields } = this.#log.options;
-    if (!this.format || this.#wholeRecords > 0 || observe || withoutFields.length > 0) return;
-    this.selection = counter ? selectionWithAllKeys(this.format) : selectionOf(this.format);
+    if (!this.format || observe || withoutFields.length > 0) return;
+    const needsAllKeys = counter || this.#wholeRecords > 0;
+    this.selection = needsAllKeys ? selectionWithAllKeys(this.format) : selectionOf(this.format);
   }
 
   #unwrap(envelope: Envelope, container: JsonObject, line: number): void {

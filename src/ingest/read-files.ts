@@ -52,6 +52,7 @@ export async function readFiles(
   const board = Board.forTasks(tasks.length);
   const briefing = {
     from,
+    recipe: log.options.formats[0]?.recipe,
     showContent,
     tools,
     withoutFields,

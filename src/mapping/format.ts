@@ -49,6 +49,7 @@ export function formatOf(mapping: Mapping): Format<Mark> {
     fields: fields.filter((path) => !bulk.has(path)).map(declared),
     bulk: [...bulk].map(declared),
     wholeRecords: hasSilences ? Infinity : RECORDS_FOR_SUGGESTIONS,
+    recipe: mapping,
     decoder: csvDecoder,
     recognises: (record) => signs.some((path) => placesAt(wholeOf(record), path).length),
     open(out, options, file) {

@@ -4,8 +4,6 @@ import type { EventKind, FieldName, FieldSpec } from "./language.ts";
 import type { Path } from "./paths.ts";
 import type { Scalar } from "./patterns.ts";
 
-export { parseMapping, readMapping } from "./file/parse.ts";
-
 export interface Field extends Omit<FieldSpec, "path"> {
   /** Tried in turn. A constant has none. */
   paths: readonly Path[];

@@ -75,6 +75,10 @@ export class StoreWriter implements Output, Position {
     this.#store.seen.add(name);
   }
 
+  hasSeen(name: string): boolean {
+    return this.#store.seen.has(name);
+  }
+
   /** The session to write to, or nothing if a later edition of it has been seen. */
   #open(id: string): StoredSession | undefined {
     let session = this.#store.sessions.get(id);

@@ -1,5 +1,5 @@
+import type { EventKind, FieldName } from "../mapping/language.ts";
 import type { Mapping } from "../mapping/mapping.ts";
-import type { EventKind, FieldName } from "../mapping/mapping-schema.ts";
 import type { RulePromises } from "./field-promises.ts";
 
 export interface Circumstances {

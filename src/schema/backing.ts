@@ -1,5 +1,5 @@
+import type { FieldName } from "../mapping/language.ts";
 import type { Mapping } from "../mapping/mapping.ts";
-import type { FieldName } from "../mapping/mapping-schema.ts";
 import { pathsOfSupply, type Supply, suppliesOf } from "../mapping/supply.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import type { RulePromises } from "./field-promises.ts";

@@ -1,8 +1,8 @@
 import { parseDocument } from "yaml";
 import { draftMapping } from "../mapping/draft/drafter.ts";
-import { named, says, snake } from "../mapping/draft/names.ts";
 import type { Column, Profile } from "../mapping/draft/profile.ts";
-import { mappingSchema } from "../mapping/mapping-schema.ts";
+import { mappingSchema } from "../mapping/file/schema.ts";
+import { named, says, snake } from "../mapping/names.ts";
 import { isScalar } from "../mapping/patterns.ts";
 import { type EventType, eventTypesOf } from "./event-types.ts";
 import type { SchemaField } from "./fields.ts";

@@ -1,5 +1,5 @@
 import { isObject } from "../input/json.ts";
-import { named, says } from "../mapping/draft/names.ts";
+import { named, says } from "../mapping/names.ts";
 import { parsePath } from "../mapping/paths.ts";
 import type { Position } from "../model/facts.ts";
 import { fieldsIn, type SchemaField } from "./fields.ts";

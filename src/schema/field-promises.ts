@@ -1,8 +1,8 @@
+import { CHOICES, type FieldName } from "../mapping/language.ts";
 import { type Field, type Mapping, ownPaths, type Rule, testedPaths } from "../mapping/mapping.ts";
-import { CHOICES, type FieldName } from "../mapping/mapping-schema.ts";
 import { isAbsent, type Path } from "../mapping/paths.ts";
 import { folded, isScalar } from "../mapping/patterns.ts";
-import { translate } from "../mapping/read/event.ts";
+import { translator } from "../mapping/translate.ts";
 import type { Position } from "../model/facts.ts";
 import { valuesOf } from "./fields.ts";
 import { capIn, type Flaw, type Selection, type Sighting, selected, sight } from "./promises.ts";
@@ -25,7 +25,7 @@ function unreadable(shape: Shape, name: FieldName, field: Field, path: Path): Fl
   }
   const words: readonly string[] | undefined = isChoice(name) ? CHOICES[name] : undefined;
   const value = shape.values?.find((one) => {
-    const meant = translate(one, field);
+    const meant = translator(field)(one);
     return words && !isAbsent(one) && !(isScalar(meant) && words.includes(folded(meant)));
   });
   return value === undefined ? undefined : { why: "unlisted", path: path.text, at, value };
@@ -129,7 +129,7 @@ export class RulePromises {
     const all = status && field && field.absent === undefined ? this.values("status") : undefined;
     const values = all
       ?.filter(isScalar)
-      .filter((value) => field && translate(value, field) === status);
+      .filter((value) => field && translator(field)(value) === status);
     return path && values?.length ? [{ path, values }] : [];
   }
 

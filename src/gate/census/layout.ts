@@ -1,5 +1,5 @@
 import type { Format } from "../../formats/format.ts";
-import type { EventKind } from "../../mapping/mapping-schema.ts";
+import type { EventKind } from "../../mapping/language.ts";
 import { isScalar } from "../../mapping/patterns.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../../model/evidence.ts";
 import { fieldsOf } from "../../model/scheme.ts";

@@ -1,11 +1,6 @@
-import {
-  locatePath,
-  type Mapping,
-  pathsOf,
-  readMapping,
-  testedPaths,
-} from "../../mapping/mapping.ts";
-import type { EventKind } from "../../mapping/mapping-schema.ts";
+import { readMapping } from "../../mapping/file/parse.ts";
+import type { EventKind } from "../../mapping/language.ts";
+import { locatePath, type Mapping, pathsOf, testedPaths } from "../../mapping/mapping.ts";
 import { matcher } from "../../mapping/patterns.ts";
 import type { Position } from "../../model/facts.ts";
 import { commonestFirst } from "../../model/group-by.ts";

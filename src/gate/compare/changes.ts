@@ -1,5 +1,5 @@
 import type { Audit } from "../../audit/audit-schema.ts";
-import type { EventKind } from "../../mapping/mapping-schema.ts";
+import type { EventKind } from "../../mapping/language.ts";
 import type { EventBaseline, FormatBaseline } from "../baseline-schema.ts";
 import type { Census } from "../census/census.ts";
 import { type KindCount, kindsInOrder } from "../census/counts.ts";

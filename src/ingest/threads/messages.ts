@@ -9,6 +9,8 @@ import type { Share } from "./task-reader.ts";
 export interface Briefing extends ReadOptions {
   /** What the user said with `--from`. Formats hold code, so each thread makes its own. */
   from: string | undefined;
+  /** That of the format, if it has one. */
+  recipe: unknown;
   withoutFields: readonly string[];
   /** Whether the log has a `counter`. Each thread makes that too. */
   counting: boolean;

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { parseYaml, type YamlFile, type YamlPath } from "../../config/yaml-file.ts";
 import { readText } from "../../input/read-text.ts";
 import { EVENT_KINDS, type FieldSpec } from "../language.ts";
-import type { Condition, Fields, Mapping, Rule } from "../mapping.ts";
+import { type Condition, type Fields, type Mapping, nameOf, type Rule } from "../mapping.ts";
 import { type Path, parsePath } from "../paths.ts";
 import { isScalar } from "../patterns.ts";
 import { type MappingFile, mappingSchema, type WrittenFields, type WrittenRule } from "./schema.ts";
@@ -71,7 +71,7 @@ function locationsIn(source: Source, common: Fields, rules: readonly Rule[]): Ma
     ...Object.values(common),
     ...rules.flatMap((rule) => [rule, ...rule.when, ...Object.values(rule.fields)]),
   ];
-  return new Map(parts.map((part) => [part.at.join("."), source.locate(part.at)]));
+  return new Map(parts.map((part) => [nameOf(part), source.locate(part.at)]));
 }
 
 /** Throws a `UserError` with the line and column of the first mistake. */

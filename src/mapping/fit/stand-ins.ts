@@ -1,3 +1,4 @@
+import type { Output } from "../../formats/format.ts";
 import { isObject } from "../../input/json.ts";
 import { nameOf } from "../mapping.ts";
 import { named } from "../names.ts";
@@ -28,13 +29,13 @@ interface Key {
 /** Searches the records that lack a silent path for keys that may say the same in its place. */
 export class StandIns {
   readonly #silence: Silence;
-  readonly #saw: (sight: string) => void;
+  readonly #out: Pick<Output, "saw">;
   readonly #keys = new Map<string, Key>();
   #records = 0;
 
-  constructor(silence: Silence, saw: (sight: string) => void) {
+  constructor(silence: Silence, out: Pick<Output, "saw">) {
     this.#silence = silence;
-    this.#saw = saw;
+    this.#out = out;
   }
 
   search({ record, bindings }: Place): void {
@@ -42,7 +43,8 @@ export class StandIns {
     this.#records++;
     this.#enter(item ? item.value : record, item ? `${item.upTo}.` : "", 1);
     for (const [path, { raised }] of this.#keys) {
-      if (raised && raised < this.#records) this.#saw(sight("raised", nameOf(this.#silence), path));
+      if (raised && raised < this.#records)
+        this.#out.saw(sight("raised", nameOf(this.#silence), path));
     }
   }
 
@@ -53,7 +55,7 @@ export class StandIns {
       const [path, value] = [above + name, members[name]];
       const key = this.#keys.get(path) ?? this.#meet(path, name);
       if (!key || isAbsent(value)) continue;
-      if (key.speaks?.(value)) this.#saw(sight("instead", nameOf(this.#silence), path));
+      if (key.speaks?.(value)) this.#out.saw(sight("instead", nameOf(this.#silence), path));
       if (key.raised !== undefined && isScalar(value) && folded(value) === "true") key.raised++;
       else if (key.raised !== undefined) this.#lower(path, key);
       if (key.isEntered) this.#enter(value, `${path}.`, depth + 1);
@@ -62,7 +64,7 @@ export class StandIns {
 
   #lower(path: string, key: Key): void {
     key.raised = undefined;
-    this.#saw(sight("lowered", path));
+    this.#out.saw(sight("lowered", path));
   }
 
   #meet(path: string, name: string): Key | undefined {

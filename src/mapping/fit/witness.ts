@@ -1,4 +1,5 @@
 import type { Output } from "../../formats/format.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { FieldName } from "../language.ts";
 import { type Mapping, nameOf, type Rule } from "../mapping.ts";
 import { holdsAny, type Path, type Place, parsePath, placesAt, valueAt } from "../paths.ts";
@@ -13,7 +14,7 @@ import { callPaths, type StrayFinder, strayFinder } from "./strays.ts";
 /** How often one file is quoted for one field. */
 const MOST_QUOTES = 3;
 const MOST_NAMES = 100;
-const MOST_NEAR_PATHS = 1000;
+const MOST_NEAR_PATHS = 200;
 
 /** A mistyped path is held against so many of a file's first records. */
 export const RECORDS_FOR_SUGGESTIONS = 200;
@@ -23,9 +24,14 @@ const isName = (value: unknown) => isScalar(value) && /^[\w.:/ -]{1,48}$/.test(S
 /** A word, a number or a date: nothing that could be a prompt or a result. */
 const QUOTABLE = /^([\w-]{1,20}|[\d\s.,:/+TZ-]{1,32}([AP]M)?)$/i;
 
+/** The sight of finding each thing that is sought, which every file would spell anew. */
+const findings = new WeakMap<Path | Silence, string>();
+
 /** What to look out for on behalf of one rule. */
 export interface Lookout {
   rule: Rule;
+  /** The sight of its taking a record. */
+  used: string;
   callPaths: readonly Path[];
   findStray: StrayFinder;
   silences: readonly Silence[];
@@ -35,6 +41,7 @@ export function lookoutsOf(mapping: Mapping): Map<Rule, Lookout> {
   const silences = silencesOf(mapping);
   const lookoutFor = (rule: Rule): Lookout => ({
     rule,
+    used: sight("used", nameOf(rule)),
     callPaths: callPaths(rule),
     findStray: strayFinder(rule, mapping),
     silences: silences.filter((silence) => silence.rule === rule),
@@ -44,31 +51,28 @@ export function lookoutsOf(mapping: Mapping): Map<Rule, Lookout> {
 
 /** Notes how a mapping meets one file, for `mismatchesOf`. */
 export class Witness {
-  readonly #out: Pick<Output, "saw">;
+  readonly #out: Pick<Output, "saw" | "hasSeen">;
   readonly #lookouts: ReadonlyMap<Rule, Lookout>;
-  /** Those of the rules that have taken nothing so far. */
+  /** Those of the rules that have taken nothing so far, in this file or an earlier one. */
   readonly #idle: Map<Rule, Lookout>;
   readonly #done = new Set<Path | Silence>();
   readonly #looks = new Map<Path | string, number>();
-  readonly #tried = new Set<string>();
-  readonly #names = new Map<string, Set<unknown>>();
+  readonly #names = new Map<Path | string, Set<unknown>>();
   readonly #standIns = new Map<Silence, StandIns>();
 
-  constructor(lookouts: ReadonlyMap<Rule, Lookout>, out: Pick<Output, "saw">) {
+  constructor(lookouts: ReadonlyMap<Rule, Lookout>, out: Pick<Output, "saw" | "hasSeen">) {
     this.#out = out;
     this.#lookouts = lookouts;
-    this.#idle = new Map(lookouts);
+    this.#idle = new Map([...lookouts].filter(([, { used }]) => !out.hasSeen(used)));
   }
 
   looked(path: Path, place: Place, found: boolean): void {
     if (this.#done.has(path)) return;
-    if (found) {
-      this.#done.add(path);
-      this.#out.saw(sight("found", path.text));
-    } else if (this.#isAmongFirst(RECORDS_FOR_SUGGESTIONS, path)) {
-      this.#out.saw(sight("missed", path.text));
-      for (const near of nearPaths(path, place)) this.#tryNear(path, near, place);
-    }
+    const finding = remembered(findings, path, () => sight("found", path.text));
+    if (this.#settles(path, finding, found)) return;
+    if (!this.#isAmongFirst(RECORDS_FOR_SUGGESTIONS, path)) return;
+    this.#out.saw(sight("missed", path.text));
+    for (const near of nearPaths(path, place)) this.#tryNear(path, near, place);
   }
 
   matched({ rule, place }: Match, event: { holds(name: FieldName): boolean }): void {
@@ -139,15 +143,17 @@ export class Witness {
   /** Until a record has one of a silence's own paths, another key may be standing in for them. */
   #listen(silence: Silence, place: Place, isBroken: boolean): void {
     if (this.#done.has(silence)) return;
-    if (isBroken) {
-      this.#done.add(silence);
-      this.#out.saw(sight("used", nameOf(silence)));
-      return;
-    }
-    const standIns =
-      this.#standIns.get(silence) ?? new StandIns(silence, (name) => this.#out.saw(name));
-    this.#standIns.set(silence, standIns);
-    standIns.search(place);
+    const used = remembered(findings, silence, () => sight("used", nameOf(silence)));
+    if (this.#settles(silence, used, isBroken)) return;
+    remembered(this.#standIns, silence, () => new StandIns(silence, this.#out)).search(place);
+  }
+
+  /** Ends the search for something that this record has, or that an earlier file had. */
+  #settles(sought: Path | Silence, finding: string, isHere: boolean): boolean {
+    if (!isHere && !this.#out.hasSeen(finding)) return false;
+    this.#done.add(sought);
+    this.#out.saw(finding);
+    return true;
   }
 
   #sawValue({ text }: Path, value: unknown): void {
@@ -155,18 +161,18 @@ export class Witness {
   }
 
   #isNewName(list: string, name: unknown): boolean {
-    const names = this.#names.get(list) ?? new Set();
+    const names = remembered(this.#names, list, () => new Set());
     if (names.has(name) || names.size >= MOST_NAMES || !isName(name)) return false;
-    this.#names.set(list, names.add(name));
+    names.add(name);
     return true;
   }
 
   #tryNear(path: Path, near: string, place: Place): void {
-    const key = sight("near", path.text, near);
-    if (this.#tried.has(key) || this.#tried.size >= MOST_NEAR_PATHS) return;
+    const known = remembered(this.#names, path, () => new Set());
+    if (known.has(near) || known.size >= MOST_NEAR_PATHS) return;
     if (valueAt(place, parsePath(near)) === undefined) return;
-    this.#tried.add(key);
-    this.#out.saw(key);
+    known.add(near);
+    this.#out.saw(sight("near", path.text, near));
   }
 
   #isAmongFirst(most: number, at: Path | string): boolean {

@@ -10,7 +10,6 @@ import { spoilOf } from "../markers.ts";
 import { isAbsent, opened, type Place, valueAt } from "../paths.ts";
 import { folded, isScalar } from "../patterns.ts";
 import { type Ambiguous, inMilliseconds, readNumber, readTime, readTruth } from "../spellings.ts";
-import { translator } from "../translate.ts";
 import type { Layout } from "./layout.ts";
 
 export interface Reading {
@@ -38,8 +37,6 @@ const SETTLED_BY: Record<Ambiguous["needs"], string> = {
 const CODE = /^[\w.:-]{1,48}$/;
 
 const asText = (value: unknown) => textOf(value) ?? textOf(JSON.stringify(value));
-
-export const translate = (value: unknown, field: Field): unknown => translator(field)(value);
 
 /** The first value at a field's paths, or all of them if it joins them. */
 function valueFor({ paths, key, join }: Field, place: Place, witness: Witness): unknown {

@@ -1,5 +1,5 @@
 import type { Tool, ToolTable } from "../../formats/tools.ts";
-import type { EventKind } from "../../mapping/mapping-schema.ts";
+import type { EventKind } from "../../mapping/language.ts";
 import type { RulePromises } from "../field-promises.ts";
 import type { Values } from "./stand-in.ts";
 

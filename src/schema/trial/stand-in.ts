@@ -1,8 +1,8 @@
 import type { Format } from "../../formats/format.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { formatOf } from "../../mapping/format.ts";
+import type { FieldName } from "../../mapping/language.ts";
 import type { Field, Fields, Mapping } from "../../mapping/mapping.ts";
-import type { FieldName } from "../../mapping/mapping-schema.ts";
 import { parsePath } from "../../mapping/paths.ts";
 import type { RulePromises } from "../field-promises.ts";
 

@@ -1,1 +1,0 @@
-export { named, says, snake } from "../names.ts";

@@ -1,2 +1,0 @@
-export { mappingSchema } from "./file/schema.ts";
-export { CHOICES, type EventKind, type FieldName } from "./language.ts";
