@@ -21,18 +21,27 @@ const OUTPUT_SIZE = WINDOW_SIZE;
 class Cursor {
   readonly address: number;
   readonly #library: Library;
+  #view = new Uint32Array();
 
   constructor(library: Library, capacity: number) {
     this.#library = library;
     this.address = library.malloc(12 + capacity);
   }
 
+  /** A view is emptied when the memory grows. */
+  get #fields(): Uint32Array {
+    if (this.#view.length === 0) {
+      this.#view = new Uint32Array(this.#library.memory.buffer, this.address, 3);
+    }
+    return this.#view;
+  }
+
   get position(): number {
-    return new DataView(this.#library.memory.buffer).getUint32(this.address + 8, true);
+    return this.#fields[2] ?? 0;
   }
 
   rewind(size: number): void {
-    new Uint32Array(this.#library.memory.buffer, this.address).set([this.address + 12, size, 0]);
+    this.#fields.set([this.address + 12, size, 0]);
   }
 
   bytes(length: number): Uint8Array {
@@ -49,10 +58,17 @@ const zstd = await new Promise<Library>((resolve, reject) => {
     adopt(source);
     resolve(source.instance.exports as unknown as Library);
   };
-  loader.init().catch(reject);
+  // If it sees `fetch`, it loads an HTTP client to read its own data, which takes 30 ms a thread.
+  const fetch = Object.getOwnPropertyDescriptor(globalThis, "fetch");
+  if (fetch?.configurable) Reflect.deleteProperty(globalThis, "fetch");
+  const loading = loader.init();
+  if (fetch) Object.defineProperty(globalThis, "fetch", fetch);
+  loading.catch(reject);
 });
 const input = new Cursor(zstd, INPUT_SIZE);
 const output = new Cursor(zstd, OUTPUT_SIZE);
+/** Output is copied into one of these, as another stream may decode while the next stage has it. */
+const spareBuffers: Buffer[] = [];
 
 /** Decompresses any number of zstd frames. It holds a context only while inside one. */
 export class Unzstd implements Stage {
@@ -68,17 +84,22 @@ export class Unzstd implements Stage {
   }
 
   async write(bytes: Uint8Array): Promise<void> {
+    const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(OUTPUT_SIZE);
     let more = bytes.length > 0;
     try {
       for (let at = 0; more && !this.#corrupt; ) {
         this.#decompress(bytes.subarray(at, at + INPUT_SIZE));
         at += input.position;
-        more = at < bytes.length || (output.position === OUTPUT_SIZE && this.#context !== 0);
-        await this.#next.write(output.bytes(output.position).slice());
+        const length = output.position;
+        more = at < bytes.length || (length === OUTPUT_SIZE && this.#context !== 0);
+        buffer.set(output.bytes(length));
+        await this.#next.write(buffer.subarray(0, length));
       }
     } catch (error) {
       this.#release();
       throw error;
+    } finally {
+      spareBuffers.push(buffer);
     }
   }
 
