@@ -33,7 +33,8 @@ export interface Reading {
 
 export interface Call {
   kind: "call";
-  facts: ToolCallFacts & { id?: string };
+  id?: string;
+  facts: ToolCallFacts;
   /** The `run_code` call that made this one. */
   within?: string;
   /** A fingerprint of the task that it hands to a subagent. */

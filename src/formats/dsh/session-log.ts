@@ -49,18 +49,22 @@ export const dsh: Format<Kept> = {
   childrenHaveOwnFiles: true,
   homes: [".dsh/sessions"],
   recognises: (record) => isHeader(record) || (DETAILS.has(record.type) && isObject(record.data)),
+  startsAfresh: ({ type, id }) => type === "session" && sessionId(id, "") !== undefined,
 
   open(out, options, file) {
     let session: (Header & { id: string }) | undefined;
     let nextSeq = 0;
+    /** Sessions with no id are numbered, from the start of the file or the last one that had one. */
+    let stem = file;
     let nameless = 0;
     let firstTime: number | undefined;
 
     const begin = (record: JsonObject, began?: number) => {
       const header = readHeader(record, file);
       let id = sessionId(record.id, file);
-      if (id === undefined) {
-        id = nameless++ === 0 ? file : `${file}#${nameless}`;
+      if (id !== undefined) stem = `${file} after ${id}`;
+      else {
+        id = nameless++ === 0 ? stem : `${stem}#${nameless}`;
         // Unlike the name of its file, the time that it began is the same in a copy.
         const since = began ?? (record.id ? undefined : header.createdAt);
         if (since) id = `session of ${since}`;
@@ -84,7 +88,7 @@ export const dsh: Format<Kept> = {
         out.note(session.id, `reading:${reading.after}`, reading);
         return;
       }
-      const packed = PACKED.includes(name(record.type) ?? "");
+      const packed = PACKED.has(record.type);
       const seq = count(record.seq ?? record.seq0);
       const when = time(record.time ?? record.time0);
       if (seq === 0) {
@@ -95,11 +99,11 @@ export const dsh: Format<Kept> = {
       const place = {
         version: session.version,
         seq: seq ?? nextSeq,
-        length: packed ? array(object(record.data).dt).length + 1 : 1,
+        length: packed ? array(object(record.data).dt).length + 1 : undefined,
         unnumbered: seq === undefined,
         time: when,
       };
-      nextSeq = place.seq + place.length;
+      nextSeq = place.seq + (place.length ?? 1);
       const event = readEvent(record, place, out, options);
       keepEvent(event, session, out);
     };

@@ -105,6 +105,12 @@ describe("copies and losses", () => {
     const { asked } = await auditFiles({ "a.jsonl": rows, "b.jsonl": rows });
     expect(asked["tool-calls"].answer.count).toBe(2);
   });
+
+  test("so do such logs in one file, with a named session between them", async () => {
+    const rowsOf = (id) => session({ id }).prompt().call("glob", {}).finish().rows;
+    const asked = await ask(["{{sessionId}}", "named", "{{sessionId}}"].flatMap(rowsOf));
+    expect(asked["tool-calls"].answer.count).toBe(3);
+  });
 });
 
 describe("a killed run", () => {

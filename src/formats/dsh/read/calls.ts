@@ -50,11 +50,9 @@ export function readCall(data: JsonObject, options: ReadOptions): Call {
   const args = object(parsed);
   const facts = describeCall(tool, parsed, knownTool(tool, args), options);
   doubtNameless(facts, parsed, TASK_ARGUMENTS);
-  const showsChange = facts.effect === "edit" && CHANGE_ARGUMENTS.some((key) => key in args);
-  return {
-    kind: "call",
-    facts: { ...facts, id: name(data.subCallId ?? data.callId), diff: showsChange || undefined },
-    within: name(data.rootCallId),
-    task: facts.effect === "spawn" ? fingerprint(args.prompt) : undefined,
-  };
+  const id = name(data.subCallId ?? data.callId);
+  if (facts.effect === "edit" && CHANGE_ARGUMENTS.some((key) => key in args)) facts.diff = true;
+  const call: Call = { kind: "call", id, facts, within: name(data.rootCallId) };
+  if (facts.effect === "spawn") call.task = fingerprint(args.prompt);
+  return call;
 }

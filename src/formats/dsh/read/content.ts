@@ -23,8 +23,10 @@ export function parseJsonText(raw: unknown): unknown {
   }
 }
 
-export const estimate = (...sizes: number[]) =>
-  sizes.reduce((sum, size) => sum + Math.ceil(size / CHARACTERS_PER_TOKEN), OVERHEAD);
+const tokensIn = (size: number) => Math.ceil(size / CHARACTERS_PER_TOKEN);
+
+/** What the meter charges for a block of one string. */
+export const estimate = (size: number) => OVERHEAD + tokensIn(size);
 
 export const isResultBlock = ({ type }: JsonObject) =>
   type === "tool-result" || type === "tool_result";
@@ -35,20 +37,18 @@ export function blocksOf(content: unknown): JsonObject[] | undefined {
   return Array.isArray(content) ? objects(content) : undefined;
 }
 
-/** The sizes of the strings of a block that the meter prices, or nothing if one is missing. */
-function pricedSizes(block: JsonObject): number[] | undefined {
-  if (typeof block.type !== "string" || block.type === "") return undefined;
-  const isText = block.type === "text" || block.type === "reasoning";
-  const parts = block.type === "tool-call" ? [block.name, block.arguments] : [block.text];
-  if (!isText && block.type !== "tool-call") return [JSON.stringify(block).length];
-  const sizes = parts.map((part) => textOf(part)?.size);
-  return sizes.every((size) => size !== undefined) ? sizes : undefined;
-}
-
 /** The text of all the text blocks. That of a lone block stays undecoded. */
 export function textIn(blocks: readonly JsonObject[]): Text {
   const texts = blocks.map(({ type, text }) => (type === "text" ? textOf(text) : undefined));
   return (texts.length === 1 && texts[0]) || textOf(texts.join(""));
+}
+
+/** The strings of a block that the meter prices. */
+function pricedParts(block: JsonObject): unknown[] {
+  const { type } = block;
+  if (type === "text" || type === "reasoning") return [block.text];
+  if (type === "tool-call") return [block.name, block.arguments];
+  return [typeof type === "string" && type !== "" ? JSON.stringify(block) : undefined];
 }
 
 /** Prices a message as dsh's token meter does. */
@@ -59,18 +59,25 @@ export function readMessage(role: Role, content: unknown, options: ReadOptions):
   if (array(content).length === 0 && outer.length === 0) {
     return { role, tokens: 0, size: role === "system" || role === "context" ? 0 : EMPTY };
   }
-  const wrappers = outer.filter(isResultBlock);
-  const blocks = outer.flatMap((block) =>
-    isResultBlock(block) ? (blocksOf(block.content) ?? [{}]) : [block],
-  );
-  let tokens = OVERHEAD * (1 + wrappers.length);
+  const blocks: JsonObject[] = [];
+  let tokens = OVERHEAD;
+  for (const block of outer) {
+    if (isResultBlock(block)) {
+      tokens += OVERHEAD;
+      for (const inner of blocksOf(block.content) ?? [{}]) blocks.push(inner);
+    } else blocks.push(block);
+  }
   let size = 0;
   for (const block of blocks) {
-    const sizes = pricedSizes(block);
-    if (!sizes) return { role, tokens: 0 };
-    tokens += estimate(...sizes);
-    for (const part of sizes) size += part;
+    tokens += OVERHEAD;
+    for (const part of pricedParts(block)) {
+      const length = textOf(part)?.size;
+      if (length === undefined) return { role, tokens: 0 };
+      size += length;
+      tokens += tokensIn(length);
+    }
   }
-  const text = options.showContent ? excerpt(textIn(blocks), options) : undefined;
-  return { role, tokens, size: size || EMPTY, text };
+  const message: Message = { role, tokens, size: size || EMPTY };
+  if (options.showContent) message.text = excerpt(textIn(blocks), options);
+  return message;
 }

@@ -1,6 +1,7 @@
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
-import { stringOf } from "../../content.ts";
+import { textOf } from "../../../input/text.ts";
+import type { Usage } from "../../../model/facts.ts";
 import { words } from "../../declare.ts";
 import type { ReadOptions } from "../../format.ts";
 import { array, count, name, object, objects } from "../../values.ts";
@@ -10,10 +11,12 @@ import { blocksOf, estimate, readMessage, textIn } from "./content.ts";
 import { readDispatchResult, readResult } from "./results.ts";
 import { fullerUsage, readUsage } from "./usage.ts";
 
+/** It returns a new object, which becomes the event. */
 type Reader = (data: JsonObject, options: ReadOptions) => Detail;
 
 export function readSpan(range: unknown): Span | undefined {
-  const { start, end, startSeq, endSeq } = object(range);
+  if (!isObject(range)) return undefined;
+  const { start, end, startSeq, endSeq } = range;
   const [first, last] = [count(startSeq ?? start), count(endSeq ?? end)];
   return first === undefined || last === undefined ? undefined : [first, last];
 }
@@ -37,29 +40,50 @@ const failureOf = (value: unknown): Failure => ({
   refused: REFUSALS.has(object(value).code) || undefined,
 });
 
-function readChunk(chunk: JsonObject) {
-  const { kind, failure } = object(chunk.reason);
+function readChunk(chunk: unknown): Detail & { kind: "chunk" } {
+  const { usage, reason } = object(chunk);
+  if (usage === undefined && reason === undefined) return { kind: "chunk" };
+  const { kind, failure } = object(reason);
   const failed = kind === "error" || kind === "aborted";
-  return { usage: readUsage(chunk.usage), failure: failed ? failureOf(failure) : undefined };
-}
-
-/** From format 2, a request's chunks are inside the event that ends it. */
-function readStream(data: JsonObject) {
-  const chunks = objects(data.stream).map(({ chunk }) => readChunk(object(chunk)));
   return {
-    usage: fullerUsage(readUsage(data.usage), chunks.findLast(({ usage }) => usage)?.usage),
-    failure: chunks.findLast(({ failure }) => failure)?.failure ?? failureOf(data.error),
+    kind: "chunk",
+    usage: readUsage(usage),
+    failure: failed ? failureOf(failure) : undefined,
   };
 }
 
+/** From format 2, a request's chunks are inside the event that ends it. */
+function readStream(data: JsonObject): { usage?: Usage; failure?: Failure } {
+  let usage: Usage | undefined;
+  let failure: Failure | undefined;
+  for (const item of array(data.stream)) {
+    const chunk = readChunk(object(item).chunk);
+    usage = chunk.usage ?? usage;
+    failure = chunk.failure ?? failure;
+  }
+  return { usage: fullerUsage(readUsage(data.usage), usage), failure };
+}
+
+const readAttempt: Reader = (data) => {
+  const { usage, failure = failureOf(data.error) } = readStream(data);
+  return { kind: "attempt", usage, failure };
+};
+
 const readResponse: Reader = (data, options) => {
   const { content, source } = object(data.message);
+  const { model, provider } = routeOf(source);
+  const callIds: string[] = [];
+  for (const { type, id } of objects(content)) {
+    const callId = type === "tool-call" ? name(id) : undefined;
+    if (callId !== undefined) callIds.push(callId);
+  }
   return {
     kind: "response",
-    ...routeOf(source),
+    model,
+    provider,
     message: readMessage("assistant", content, options),
     usage: readStream(data).usage,
-    callIds: objects(content).flatMap(({ type, id }) => (type === "tool-call" && name(id)) || []),
+    callIds,
     interrupted: data.interrupted === true,
   };
 };
@@ -81,16 +105,24 @@ const readSystemMessage: Reader = (data, options) => ({
   message: readMessage("system", object(data.message).content, options),
 });
 
+/** The tools' schemas are tens of kilobytes, and mostly those of the header before. */
+let latestTools = { schemas: "", fingerprint: fingerprint("") };
+
+function fingerprintOfTools(schemas: string): number {
+  if (schemas !== latestTools.schemas) latestTools = { schemas, fingerprint: fingerprint(schemas) };
+  return latestTools.fingerprint;
+}
+
 const readRequestHeader: Reader = (data) => {
-  const { config, system, tools } = object(data.header);
-  const prompt = stringOf(system);
-  const schemas = array(tools).length > 0 ? JSON.stringify(tools) : undefined;
+  const { config, adapterDefaults, system, tools } = object(data.header);
+  const prompt = textOf(system);
+  const schemas = array(tools).length > 0 ? JSON.stringify(tools) : "";
   return {
     kind: "header",
     ...routeOf(config),
-    tokens: (prompt ? estimate(prompt.length) : 0) + (schemas ? estimate(schemas.length) : 0),
-    fingerprint: fingerprint([config, object(data.header).adapterDefaults, prompt, schemas]),
-    kept: Boolean(prompt),
+    tokens: (prompt?.size ? estimate(prompt.size) : 0) + (schemas ? estimate(schemas.length) : 0),
+    fingerprint: fingerprint([config, adapterDefaults, prompt, fingerprintOfTools(schemas)]),
+    kept: Boolean(prompt?.size),
   };
 };
 
@@ -99,7 +131,7 @@ const readTurnEnd: Reader = ({ reason }) => {
   return { kind: "turn-end", reason: name(kind), failure: error ? failureOf(error) : undefined };
 };
 
-const OTHER: Detail = { kind: "other" };
+const other = (): Detail => ({ kind: "other" });
 
 const IGNORED = words(`agent-preset/selected agent/inbox/spliced command/done command/run
   deliverables/presented feedback/message-delete feedback/message-put feedback/record goal/change
@@ -110,7 +142,9 @@ const IGNORED = words(`agent-preset/selected agent/inbox/spliced command/done co
   working-directory/change workspace/changes`);
 
 /** Rows that each stand for a run of chunks, up to format 1. */
-export const PACKED = ["text-chunks", "reasoning-chunks", "tool-call-chunks"];
+export const PACKED: ReadonlySet<unknown> = new Set(
+  words("text-chunks reasoning-chunks tool-call-chunks"),
+);
 
 const READERS: Record<string, Reader> = {
   "turn/start": () => ({ kind: "turn-start" }),
@@ -124,8 +158,8 @@ const READERS: Record<string, Reader> = {
   "developer/message": readSystemMessage,
   "request/header": readRequestHeader,
   "request/context": ({ contextWindow }) => ({ kind: "window", tokens: count(contextWindow) }),
-  "assistant/chunk": ({ chunk }) => ({ kind: "chunk", ...readChunk(object(chunk)) }),
-  "assistant/attempt": (data) => ({ kind: "attempt", ...readStream(data) }),
+  "assistant/chunk": ({ chunk }) => readChunk(chunk),
+  "assistant/attempt": readAttempt,
   "assistant/message": readResponse,
   "llm/retry": ({ failure }) => ({ kind: "retry", failure: failureOf(failure) }),
   "llm/retry-started": () => ({ kind: "retry-started" }),
@@ -136,7 +170,7 @@ const READERS: Record<string, Reader> = {
     ...routeOf(route),
   }),
   "session/title": ({ source }) =>
-    object(source).kind === "provider" ? { kind: "titled" } : OTHER,
+    object(source).kind === "provider" ? { kind: "titled" } : other(),
   "web/deepseek-search-llm-request": ({ body }) => ({
     kind: "side-request",
     purpose: "other",
@@ -171,7 +205,7 @@ const READERS: Record<string, Reader> = {
     outcome: name(data.outcome),
   }),
   "hook/result": ({ point, decision }) =>
-    point === "PreToolUse" ? { kind: "hook", decision: name(decision) } : OTHER,
+    point === "PreToolUse" ? { kind: "hook", decision: name(decision) } : other(),
 
   "subagent/descriptor": () => ({ kind: "descriptor" }),
   "subagent/catalog": ({ childId }) => ({ kind: "child", id: name(childId) }),
@@ -179,16 +213,20 @@ const READERS: Record<string, Reader> = {
 };
 
 /** How to read the `data` of each type of event that dsh writes. */
-export const DETAILS: ReadonlyMap<unknown, Reader> = new Map([
+export const DETAILS: ReadonlyMap<unknown, Reader> = new Map<unknown, Reader>([
   ...Object.entries(READERS),
-  ...PACKED.map((type): [string, Reader] => [type, () => ({ kind: "chunk" })]),
-  ...IGNORED.map((type): [string, Reader] => [type, () => OTHER]),
+  ...[...PACKED].map((type): [unknown, Reader] => [type, () => ({ kind: "chunk" })]),
+  ...IGNORED.map((type): [string, Reader] => [type, other]),
 ]);
 
 /** The long strings inside `data`. */
-export const DATA_BULK = ["content", "message.content", "message.content[].content"].flatMap(
-  (blocks) => [`${blocks}[].text`, `${blocks}[].arguments`],
-);
+export const DATA_BULK = [
+  "header.system",
+  ...["content", "message.content", "message.content[].content"].flatMap((blocks) => [
+    `${blocks}[].text`,
+    `${blocks}[].arguments`,
+  ]),
+];
 
 /** The paths inside `data` that the readers touch. */
 export const DATA_FIELDS =

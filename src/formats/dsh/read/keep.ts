@@ -1,5 +1,6 @@
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
+import { words } from "../../declare.ts";
 import type { Output, ReadOptions } from "../../format.ts";
 import { NO_TYPE } from "../../rows.ts";
 import { name, object } from "../../values.ts";
@@ -8,31 +9,44 @@ import { DETAILS, readSpan } from "./details.ts";
 
 type Place = Omit<Envelope, "turn" | "step" | "replaces">;
 
+const USUAL_KINDS = words("chunk step-start step-end response call result other");
+const USUAL_VERSIONS = 16;
+
 /** Reduces an event, in the shape that the session log gives it, to what the replay needs. */
 export function readEvent(
   { type, data, surfaceOp }: JsonObject,
-  place: Place,
+  { version, seq, time, length, unnumbered }: Place,
   out: Output<Kept>,
   options: ReadOptions,
 ): Event {
   const read = DETAILS.get(type);
   if (!read) out.unknownType(name(type) ?? NO_TYPE);
   const members = object(data);
-  return {
-    ...(read?.(members, options) ?? { kind: name(type) ? "other" : "untyped" }),
-    ...place,
-    turn: name(members.turn),
-    step: name(members.step),
-    replaces: readSpan(surfaceOp),
-  };
+  const event = (read?.(members, options) ?? { kind: name(type) ? "other" : "untyped" }) as Event;
+  event.version = version;
+  event.seq = seq;
+  event.time = time;
+  event.turn = name(members.turn);
+  event.step = name(members.step);
+  // Most events have none of these, and each member takes time to pack.
+  const replaces = readSpan(surfaceOp);
+  if (replaces) event.replaces = replaces;
+  if (length !== undefined) event.length = length;
+  if (unnumbered) event.unnumbered = true;
+  return event;
 }
 
-/** With no `seq`, a row that has a time or a step is still told from a copy of itself. */
+/** What the copies of an event share. For most it is a number, which is cheaper to keep than text. */
 function keyOf(event: Event): number | string {
-  const counts = event.kind === "call" || event.kind === "result" || event.kind === "response";
-  if (!event.unnumbered || !counts) return event.seq;
-  const distinct = event.time ?? event.step;
-  return distinct === undefined ? event.seq : `#${fingerprint({ ...event, seq: null })}`;
+  const { version, seq, kind } = event;
+  const counts = kind === "call" || kind === "result" || kind === "response";
+  // With no `seq`, a row that has a time or a step is still told from a copy of itself.
+  if (event.unnumbered && counts && (event.time ?? event.step) !== undefined) {
+    return `#${fingerprint({ ...event, seq: null })}`;
+  }
+  const usual = USUAL_KINDS.indexOf(kind);
+  if (usual < 0 || version >= USUAL_VERSIONS) return `${version}:${seq}:${kind}`;
+  return (seq * USUAL_VERSIONS + version) * USUAL_KINDS.length + usual;
 }
 
 /** Keeps an event for its session's replay, and tells the sessions that it speaks of. */
@@ -42,7 +56,7 @@ export function keepEvent(
   out: Output<Kept>,
 ): void {
   const { id, parent } = session;
-  out.note(id, `${event.version}:${keyOf(event)}:${event.kind}`, event);
+  out.note(id, keyOf(event), event);
   if (event.kind === "result" && typeof event.child === "string") {
     out.note(event.child, `started-by:${id}`, { kind: "started-by", parent: id });
   }

@@ -26,20 +26,36 @@ const EXITED = /(?:^|\n)\[(?:exit code:|shell exited: code) (-?\d+)\]$/;
 const STOPPED = /(?:^|\n)\[(?:shell )?(timed out|killed by signal)[^\n]*\](?:\n\[[^\n]*\])?$/;
 const MARKERS_LENGTH = 200;
 
-const startedIn = (text: Text) =>
-  text.head(8) === "started " ? (STARTED.exec(text.toString()) ?? []) : [];
+const FAILED_SUBAGENT = "Error: subagent run ";
+const SPILLED = " Full formatted result stored at: ";
+
+/** What a result's text says of the work that its call began. */
+interface Opening {
+  /** The kind of thing that now runs in the background. */
+  started?: string;
+  child?: string | true;
+}
+
+function openingOf(text: Text): Opening {
+  const head = text.head(FAILED_SUBAGENT.length);
+  if (head === FAILED_SUBAGENT) return { child: true };
+  if (!head.startsWith("started ")) return {};
+  const [, started, id] = STARTED.exec(text.toString()) ?? [];
+  return { started, child: started === "subagent" ? id : undefined };
+}
 
 /** The text without the notice that the rest of it is in a file. */
-const previewOf = (text: Text) =>
-  text.tail(1) === ")" ? textOf(text.toString().replace(SPILL_NOTICE, "")) : text;
+const previewOf = (text: Text, tail: string) =>
+  tail.endsWith(")") && text.includes(SPILLED)
+    ? textOf(text.toString().replace(SPILL_NOTICE, ""))
+    : text;
 
 /** A shell's result has no error flag for a failed command: its last line tells. */
-function shellOutcome(text: Text): Outcome {
-  if (text.size === 0) return { exitCode: EMPTY };
-  if (startedIn(text).length > 0) return { exitCode: null };
-  const tail = text.tail(MARKERS_LENGTH);
-  const code = EXITED.exec(tail)?.[1];
-  const stopped = STOPPED.exec(tail)?.[1];
+function shellOutcome(tail: string): Outcome {
+  if (tail === "") return { exitCode: EMPTY };
+  const marked = tail.endsWith("]");
+  const code = marked ? EXITED.exec(tail)?.[1] : undefined;
+  const stopped = marked ? STOPPED.exec(tail)?.[1] : undefined;
   // No marker means 0, unless a filter may have taken it.
   if (!stopped) {
     return {
@@ -51,7 +67,12 @@ function shellOutcome(text: Text): Outcome {
 }
 
 /** Leaves aside the job ids and spill paths, which differ between two equal results. */
-function fingerprintOf(blocks: JsonObject[], text: Text, preview: Text): Cell<number> {
+function fingerprintOf(
+  blocks: JsonObject[],
+  text: Text,
+  preview: Text,
+  started?: string,
+): Cell<number> {
   if (preview.size < text.size) {
     const long = preview.size > 4 * SHARED_START;
     return { ...CUT, kept: long ? fingerprint(preview.head(SHARED_START)) : undefined };
@@ -64,52 +85,60 @@ function fingerprintOf(blocks: JsonObject[], text: Text, preview: Text): Cell<nu
   if (mark) return mark;
   const others = blocks.filter(({ type }) => type !== "text");
   if (others.length > 0) return fingerprint([text, others]);
-  return text.size === 0 ? EMPTY : fingerprint(startedIn(text)[1] ?? text);
+  return text.size === 0 ? EMPTY : fingerprint(started ?? text);
 }
 
-function childOf(text: Text): string | true | undefined {
-  const [, what, id] = startedIn(text);
-  if (what === "subagent") return id;
-  return text.head(32).startsWith("Error: subagent run ") || undefined;
-}
+const lacksText = ({ type, text }: JsonObject) => !name(type) || (type === "text" && !textOf(text));
 
 /** `holder` has the error flag and the content: a wrapper block, a message or a dispatch event. */
-function readOutcome(holder: JsonObject, data: JsonObject, options: ReadOptions) {
+function readOutcome(
+  callId: string | undefined,
+  holder: JsonObject,
+  data: JsonObject,
+  options: ReadOptions,
+): Result {
   const error = name(object(data.error).code) ?? name(object(data.error).name);
   if (MADE_UP_CODES.has(error) || name(object(data.message).id)?.startsWith(MADE_UP_ID)) {
-    return { outcome: { madeUp: true } as const, asShell: {} };
+    return { kind: "result", callId, outcome: { madeUp: true }, asShell: {} };
   }
   const failed = error !== undefined || holder.isError;
-  const outcome: Outcome = { status: statusOfFlag(failed), error };
-  const neverRan: Outcome | undefined = failed === true ? { exitCode: null } : undefined;
+  const status = statusOfFlag(failed);
+  const neverRan = failed === true;
 
   const blocks = blocksOf(holder.content);
-  const lacksText = ({ type, text }: JsonObject) =>
-    !name(type) || (type === "text" && !textOf(text));
-  if (!blocks || blocks.some(lacksText)) return { outcome, asShell: neverRan ?? {} };
+  if (!blocks || blocks.some(lacksText)) {
+    const asShell = neverRan ? { exitCode: null } : {};
+    return { kind: "result", callId, outcome: { status, error }, asShell };
+  }
   const text = textIn(blocks);
-  const preview = previewOf(text);
-  outcome.result = fingerprintOf(blocks, text, preview);
-  outcome.resultSize = text.size;
-  outcome.resultText = excerpt(text, options);
-  return { outcome, asShell: neverRan ?? shellOutcome(preview), child: childOf(text) };
+  const tail = text.tail(MARKERS_LENGTH);
+  const preview = previewOf(text, tail);
+  const { started, child } = openingOf(preview);
+  const result = fingerprintOf(blocks, text, preview, started);
+  const outcome: Outcome = { status, error, result, resultSize: text.size };
+  if (options.showContent) outcome.resultText = excerpt(text, options);
+  const asShell =
+    neverRan || started
+      ? { exitCode: null }
+      : shellOutcome(preview === text ? tail : preview.tail(MARKERS_LENGTH));
+  return { kind: "result", callId, outcome, asShell, child };
 }
 
 export function readResult(data: JsonObject, options: ReadOptions): Result {
   const message = object(data.message);
   // Format 4 drops the wrapper block, and puts its members on the message.
   const holder = objects(message.content).find(isResultBlock) ?? message;
-  const ids = [object(message.source).callId, holder.toolCallId, holder.toolUseId, data.callId];
-  return {
-    kind: "result",
-    callId: ids.map(name).find(Boolean),
-    ...readOutcome(holder, data, options),
-    diffPath: name(objects(object(data.meta).diffs)[0]?.path),
-    message: readMessage("tool", message.content, options),
-  };
+  const callId =
+    name(object(message.source).callId) ??
+    name(holder.toolCallId) ??
+    name(holder.toolUseId) ??
+    name(data.callId);
+  const result = readOutcome(callId, holder, data, options);
+  result.diffPath = name(objects(object(data.meta).diffs)[0]?.path);
+  result.message = readMessage("tool", message.content, options);
+  return result;
 }
 
 /** The result of a call that code made. */
-export function readDispatchResult(data: JsonObject, options: ReadOptions): Result {
-  return { kind: "result", callId: name(data.subCallId), ...readOutcome(data, data, options) };
-}
+export const readDispatchResult = (data: JsonObject, options: ReadOptions): Result =>
+  readOutcome(name(data.subCallId), data, data, options);

@@ -22,8 +22,8 @@ export class Approvals {
     this.#rows = rows;
   }
 
-  called({ facts }: Event<"call">): void {
-    this.#lastCall = facts.id;
+  called({ id }: Event<"call">): void {
+    this.#lastCall = id;
   }
 
   asked({ id, callId }: Event<"approval-asked">): void {
@@ -49,6 +49,6 @@ export class Approvals {
   }
 
   #add(facts: ApprovalFacts): void {
-    this.#rows.add("approvals", this.#rows.key, { ...this.#rows.placed, ...facts });
+    this.#rows.put("approvals", facts);
   }
 }

@@ -50,12 +50,12 @@ export class Calls {
   }
 
   call(call: Event<"call">): void {
-    const { key, placed } = this.#rows;
+    const { key } = this.#rows;
     const response = this.#issuer(call);
-    const { id } = call.facts;
+    const { id } = call;
     if (this.#byId.delete(id)) this.#shared.add(id);
     if (!this.#shared.has(id)) this.#byId.set(id, { call, key, response });
-    this.#rows.add("toolCalls", key, { ...call.facts, ...placed, response });
+    this.#rows.put("toolCalls", { id, response, ...call.facts });
   }
 
   result(result: Event<"result">): void {
@@ -66,16 +66,13 @@ export class Calls {
     // A made-up result also closes a call that never started, or that a fork only inherited.
     if (outcome.madeUp && !made) return;
     const own = made && readAs(made.call, result);
-    const facts = { ...rows.placed, ...outcome, ...own, callId, endTime: result.time };
-    rows.add("toolResults", rows.key, facts);
+    rows.put("toolResults", { callId, endTime: result.time, ...outcome, ...own });
 
     if (outcome.error === "FS_SANDBOX_DENIED") {
-      const denial = { callId, decision: "denied", decidedBy: "sandbox" } as const;
-      rows.add("approvals", rows.key, { ...rows.placed, ...denial });
+      rows.put("approvals", { callId, decision: "denied", decidedBy: "sandbox" });
     }
     if (!made || result.diffPath === undefined || outcome.status !== "ok") return;
-    rows.add("edits", rows.key, {
-      ...rows.placed,
+    rows.put("edits", {
       callId: made.key,
       path: made.call.facts.path ?? result.diffPath,
       diff: true,
@@ -86,9 +83,9 @@ export class Calls {
     if (call.within !== undefined) return this.#byId.get(call.within)?.response;
     const step = stepName(call);
     const response = this.#response;
-    const asked = this.#awaited.delete(call.facts.id);
+    const asked = this.#awaited.delete(call.id);
     // With no id to strike off, the call still shows that the response's calls were made.
-    if (call.facts.id === undefined) this.abandon();
+    if (call.id === undefined) this.abandon();
     if (asked || (step !== undefined && step === response?.step)) return response?.key;
     if (!response || (step !== undefined && response.step !== undefined)) {
       const detail = "a call has no response that asked for it";

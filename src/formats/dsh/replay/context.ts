@@ -37,7 +37,7 @@ export class Context {
     const rows = this.#rows;
     this.#unseen = exported ? NOT_SENT : LOST;
     if (exported) {
-      rows.add("messages", "inherited", { ...rows.placed, role: "context", size: NOT_SENT });
+      rows.put("messages", { role: "context", size: NOT_SENT }, "inherited");
     } else {
       rows.lose({ ...LOST, detail: "inherited events are missing", tables: ["messages"] });
     }
@@ -50,7 +50,7 @@ export class Context {
 
   /** One compaction may prune several results, and then summarise if that was not enough. */
   compact(): void {
-    if (!this.#compacting) this.#rows.add("compactions", this.#rows.key, this.#rows.placed);
+    if (!this.#compacting) this.#rows.put("compactions", {});
     this.#compacting = true;
   }
 
@@ -69,9 +69,10 @@ export class Context {
     if (!replacing) this.#compacting = false;
     const span = event.replaces ?? (replacing ? this.#shadow?.span : undefined);
     const evicted = this.meter.place(event.seq, message, span);
-    if (message.role === "system" && message.size) this.#hasSystemMessage = true;
-    const tokens = typeof message.size === "number" ? message.tokens : undefined;
-    rows.add("messages", rows.key, { ...rows.placed, ...message, tokens, callId });
+    const { role, size, text } = message;
+    if (role === "system" && size) this.#hasSystemMessage = true;
+    const tokens = typeof size === "number" ? message.tokens : undefined;
+    rows.put("messages", { role, size, tokens, text, callId });
     for (const seq of evicted ?? []) rows.add("messages", String(seq), { evicted: true });
     if (!replacing || (span && evicted) || this.#unseen) return;
     this.#unseen = LOST;
@@ -82,8 +83,10 @@ export class Context {
 
   takeReading({ seq }: Event): void {
     const rows = this.#rows;
-    const reading =
-      this.#readings.get(seq) ?? this.meter.read(rows.afterLoss ? LOST : this.#unseen);
-    rows.add("readings", rows.key, { ...rows.placed, ...reading });
+    const real = this.#readings.get(seq);
+    rows.put(
+      "readings",
+      real ? { ...real } : this.meter.read(rows.afterLoss ? LOST : this.#unseen),
+    );
   }
 }

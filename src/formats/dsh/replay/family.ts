@@ -1,8 +1,7 @@
 import type { Hole } from "../../../model/cell.ts";
 import type { SessionFacts } from "../../../model/facts.ts";
 import type { Note, Output } from "../../format.ts";
-import type { Kept } from "../events.ts";
-import { type History, notesOf } from "./history.ts";
+import { type Asides, type History, notesOf } from "./history.ts";
 
 const NO_PARENT: Hole = { cause: "absent", detail: "a subagent's log does not name its parent" };
 const NO_HEADER: Hole = { cause: "lost", detail: "the start of the session is missing" };
@@ -12,10 +11,7 @@ const UNLINKED: Hole = {
 };
 
 /** A session with a parent is either a subagent or a user's fork, which always inherits. */
-export function lineageOf(
-  { header, own, firstOwn }: History,
-  notes: readonly Note<Kept>[],
-): SessionFacts {
+export function lineageOf({ header, own, firstOwn }: History, asides: Asides): SessionFacts {
   const { parent, isSubagent, seedLength, isSeeded } = header.value;
   const headless = header.value.piece && (own[0]?.value.seq ?? 0) > 0;
   if (headless && parent === undefined) return { parent: NO_HEADER };
@@ -23,7 +19,9 @@ export function lineageOf(
   const isChild =
     isSubagent ??
     (own.some(({ value }) => value.kind === "descriptor") ||
-      notesOf(notes, "started-by").some(({ value }) => value.parent === (parent ?? value.parent)) ||
+      notesOf(asides, "started-by").some(
+        ({ value }) => value.parent === (parent ?? value.parent),
+      ) ||
       (parent !== undefined && !inherits));
   return isChild ? { parent: parent ?? NO_PARENT } : { forkOf: parent };
 }
@@ -32,16 +30,16 @@ export function lineageOf(
 export function describeChildren(
   id: string,
   { own }: Pick<History, "own">,
-  notes: readonly Note<Kept>[],
+  asides: Asides,
   out: Output<never>,
 ): void {
   const callsByTask = new Map<number, string | undefined>();
   for (const { value } of own) {
     if (value.kind !== "call" || value.task === undefined) continue;
-    callsByTask.set(value.task, callsByTask.has(value.task) ? undefined : value.facts.id);
+    callsByTask.set(value.task, callsByTask.has(value.task) ? undefined : value.id);
   }
   const children = new Map<string, Note<string | undefined>>();
-  for (const note of notesOf(notes, "child-prompt")) {
+  for (const note of notesOf(asides, "child-prompt")) {
     const { child, task } = note.value;
     children.set(child, { ...note, value: callsByTask.get(task) ?? children.get(child)?.value });
   }

@@ -47,15 +47,16 @@ export class Meter {
   /** Returns the `seq` of each message that this one pushes out, or nothing if they are not there. */
   place(seq: number, { size, tokens }: Message, replaces?: Span): number[] | undefined {
     const nodes = this.#nodes;
-    const [start, end] =
-      replaces?.map((edge) => nodes.findIndex((node) => node.seq === edge)) ?? [];
-    const found = start !== undefined && end !== undefined && start >= 0 && start <= end;
     const node = { seq, tokens, sized: typeof size === "number" };
-    const removed = found ? nodes.splice(start, end - start + 1, node) : [];
-    if (!found) nodes.push(node);
     this.#count(node, 1);
+    const [start, end] = replaces?.map((edge) => nodes.findIndex((one) => one.seq === edge)) ?? [];
+    if (start === undefined || end === undefined || start < 0 || start > end) {
+      nodes.push(node);
+      return replaces ? undefined : [];
+    }
+    const removed = nodes.splice(start, end - start + 1, node);
     for (const gone of removed) this.#count(gone, -1);
-    return replaces && !found ? undefined : removed.map((gone) => gone.seq);
+    return removed.map((gone) => gone.seq);
   }
 
   read(doubt: Hole | undefined): ReadingFacts {

@@ -1,8 +1,8 @@
 import type { Hole } from "../../../model/cell.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../../model/facts.ts";
 import type { Note, Output } from "../../format.ts";
-import type { Event, Kept } from "../events.ts";
-import { notesOf } from "./history.ts";
+import type { Event } from "../events.ts";
+import { type Asides, notesOf } from "./history.ts";
 
 const UNDATED: Hole = {
   cause: "absent",
@@ -18,13 +18,13 @@ const NO_EVENTS: LossFacts = {
 export function describeOperations(
   id: string,
   own: readonly Note<Event>[],
-  notes: readonly Note<Kept>[],
+  asides: Asides,
   out: Output<never>,
 ): void {
   const events = own.map(({ value }) => value);
   const lastTime = events.findLast(({ kind }) => kind !== "other")?.time ?? 0;
   // A session that was resumed has a shutdown for each earlier life, too.
-  const shutdown = notesOf(notes, "shutdown").find(
+  const shutdown = notesOf(asides, "shutdown").find(
     ({ value }) => (value.time ?? lastTime) >= lastTime,
   );
   if (shutdown) {
@@ -33,7 +33,7 @@ export function describeOperations(
   }
   if (events.length === 0) out.add("losses", id, "no events", { ...NO_EVENTS });
 
-  for (const [index, note] of notesOf(notes, "agent-error").entries()) {
+  for (const [index, note] of notesOf(asides, "agent-error").entries()) {
     const { time, turn, error } = note.value;
     const ofTurn = turn === undefined ? [] : events.filter((event) => event.turn === turn);
     const end = ofTurn.find(({ kind }) => kind === "turn-end")?.time ?? Number.POSITIVE_INFINITY;

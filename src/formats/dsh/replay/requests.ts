@@ -87,10 +87,16 @@ export class Requests {
   respond(event: Event<"response">, inputKept: ModelCallFacts["inputKept"]): void {
     const streamed = this.#send(event).usage;
     const lack = event.interrupted ? CUT_OFF : undefined;
-    this.#rows.add("modelCalls", this.#rows.key, {
-      ...this.#rows.placed,
-      ...this.#times(event.time),
-      ...(fullerUsage(event.usage, streamed) ?? lackingUsage(lack)),
+    const usage = fullerUsage(event.usage, streamed) ?? lackingUsage(lack);
+    const { time, endTime } = this.#times(event.time);
+    this.#rows.put("modelCalls", {
+      time,
+      endTime,
+      input: usage.input,
+      output: usage.output,
+      cacheRead: usage.cacheRead,
+      cacheWrite: usage.cacheWrite,
+      reasoning: usage.reasoning,
       model: event.model ?? this.route.model,
       provider: event.provider ?? this.route.provider,
       contextWindow: this.contextWindow,

@@ -3,6 +3,8 @@ import type { Facts, FactTable, LossFacts, Position } from "../../../model/facts
 import type { Note, Output } from "../../format.ts";
 import type { Event } from "../events.ts";
 
+type PlacedTable = Exclude<FactTable, "turns" | "totals" | "losses">;
+
 /** Writes one session's rows, placed and cited at the event being replayed. */
 export class Rows {
   readonly session: string;
@@ -36,9 +38,13 @@ export class Rows {
     return String(this.#at.value.seq);
   }
 
-  get placed() {
+  /** Adds the row of the current event, and gives its `facts` their place. */
+  put<T extends PlacedTable>(table: T, facts: Facts[T], key = this.key): void {
     const { seq, time } = this.#at.value;
-    return { order: seq, time, turn: this.turn };
+    facts.order = seq;
+    facts.time ??= time;
+    facts.turn = this.turn;
+    this.add(table, key, facts);
   }
 
   add<T extends FactTable>(table: T, key: string, facts: Facts[T], at?: Position): void {

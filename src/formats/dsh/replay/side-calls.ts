@@ -59,9 +59,8 @@ export class SideCalls {
   }
 
   #begin(purpose: Purpose, facts: ModelCallFacts): string {
-    const { key, placed } = this.#rows;
-    this.#rows.add("modelCalls", key, { ...placed, ...facts, purpose });
-    return key;
+    this.#rows.put("modelCalls", { ...facts, purpose });
+    return this.#rows.key;
   }
 
   #leaveUnmetered(key: string, purpose: Purpose): void {
