@@ -1,4 +1,4 @@
-import type { ToolCallFacts } from "../../model/facts.ts";
+import type { ToolCallFacts, ToolResultFacts } from "../../model/facts.ts";
 import { describeCall, doubtNameless } from "../tools.ts";
 import type { Told } from "./result-text.ts";
 import type { Thread } from "./thread.ts";
@@ -25,8 +25,19 @@ export function addCall(thread: Thread, call: Call, args: unknown, more: ToolCal
 /** Several records may tell of one call's outcome. They share its key, and so merge. */
 export function addOutcome(thread: Thread, call: Call, told: Told): void {
   const { order, time, turn } = thread;
-  const { deniedBy, process: _, ...outcome } = told;
-  const facts = Object.assign(outcome, { callId: call.id, order, endTime: time });
+  const { status, exitCode, result, resultSize, resultText, spawned, madeUp, deniedBy } = told;
+  const facts: ToolResultFacts = {
+    callId: call.id,
+    order,
+    endTime: time,
+    status,
+    exitCode,
+    result,
+    resultSize,
+    resultText,
+    spawned,
+    madeUp,
+  };
   thread.add("toolResults", call.key, facts, call.identity);
   if (deniedBy === undefined) return;
   const denial = { order, time, turn, callId: call.key, decidedBy: deniedBy };

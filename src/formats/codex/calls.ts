@@ -88,7 +88,8 @@ export class Calls {
     if (tool === POLL && !chars) facts.effect = "read";
     if (isHosted(item)) Object.assign(facts, hostedOutcome(item));
     else this.#open++;
-    addCall(thread, call, args, facts);
+    // A patch is hashed from its bytes, which is quicker than from the string.
+    addCall(thread, call, input === undefined ? args : item.input, facts);
     if (id === undefined) return;
     const earlier = this.#byId.get(id);
     if (earlier && !earlier.answered) this.#shared.add(id);

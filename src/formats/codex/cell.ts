@@ -106,7 +106,8 @@ export class Cell {
 
   /** The call that a report tells of, if it is one of this script's. */
   claim(report: Report): Call | undefined {
-    const command = commandOf(report.args);
+    const args = report.args?.();
+    const command = commandOf(args);
     const step = this.#steps.find(
       (other) =>
         !other.ended &&
@@ -115,7 +116,7 @@ export class Cell {
     );
     if (!step) return undefined;
     this.#begin(step);
-    if (step.computed) addCall(this.#thread, step, report.args, {});
+    if (step.computed) addCall(this.#thread, step, args, {});
     step.ended = report.outcome.status === "error" ? "badly" : "well";
     step.silent = step.tool === COMMAND && report.outcome.resultSize === 0;
     return step;

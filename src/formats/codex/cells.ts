@@ -74,7 +74,7 @@ export class Cells {
       const response = (running.length === 1 && running[0]?.response) || UNLINKED;
       const { order, time, turn } = thread;
       const place = { order, time: startedAt ?? time, turn, response };
-      addCall(thread, call, report.args, { ...place, arguments: UNREPORTED });
+      addCall(thread, call, report.args?.(), { ...place, arguments: UNREPORTED });
     }
     const { outcome, paths = [], diff } = report;
     if (call) addOutcome(thread, call, { ...outcome, result: outcome.result ?? UNREPORTED });

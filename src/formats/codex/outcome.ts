@@ -1,10 +1,10 @@
 import { type JsonObject, parseJson } from "../../input/json.ts";
-import type { Text } from "../../input/text.ts";
+import { type Text, textOf } from "../../input/text.ts";
 import type { Hole } from "../../model/cell.ts";
 import { EMPTY } from "../../model/cell.ts";
 import type { Outcome, ToolCallFacts } from "../../model/facts.ts";
 import { array, name, object } from "../values.ts";
-import { readFailure, readRun, resultOf, type Told, textsOf } from "./result-text.ts";
+import { HEAD, readFailure, readRun, resultOf, type Told, textsOf } from "./result-text.ts";
 import { PATCH, SPAWN, TOOLS } from "./tools.ts";
 
 const NO_FLAG: Hole = { cause: "blind-spot", detail: "this tool's result has no error flag" };
@@ -32,13 +32,13 @@ function ofCommand(text: Text, reported: Outcome | undefined): Told {
   if (reported?.status === "ok" && typeof reported.result === "number" && reported.resultSize) {
     return { ...reported };
   }
-  const told = readRun(text.toString()) ?? readFailure(text) ?? { result: resultOf(text) };
+  const told = readRun(text) ?? readFailure(text) ?? { result: resultOf(text) };
   if (reported?.status === undefined) return told;
   return { ...told, status: reported.status, exitCode: reported.exitCode };
 }
 
 function ofPatch(text: Text, reported: Outcome | undefined): Told {
-  const run = readRun(text.toString());
+  const run = readRun(text);
   const told = run
     ? ({ status: run.exitCode === 0 ? "ok" : "error", result: run.result } as const)
     : (readFailure(text) ?? { result: resultOf(text) });
@@ -46,13 +46,15 @@ function ofPatch(text: Text, reported: Outcome | undefined): Told {
 }
 
 function ofOther(tool: string | undefined, texts: readonly Text[], reported?: Outcome): Told {
-  const whole = texts.join("\n").replace(TIMING, "");
+  const joined = (texts.length === 1 && texts[0]) || textOf(texts.join("\n"));
+  const timing = TIMING.exec(joined.head(HEAD))?.[0];
+  const whole = timing ? joined.after(timing) : joined;
   const failure = reported?.status === "ok" ? undefined : readFailure(whole);
   // Another tool's own words may look like a failure of Codex's, but hardly like a refusal.
   const trusted = TOOLS.has(tool) || failure?.deniedBy || failure?.madeUp;
   if (failure && trusted) return { ...failure, exitCode: undefined };
-  const guess = TOOLS.has(tool) && SUCCESS.test(whole) ? "ok" : NO_FLAG;
-  const child = tool === SPAWN ? name(object(parseJson(whole)).agent_id) : undefined;
+  const guess = TOOLS.has(tool) && SUCCESS.test(whole.head(HEAD)) ? "ok" : NO_FLAG;
+  const child = tool === SPAWN ? name(object(parseJson(whole.toString())).agent_id) : undefined;
   const status = reported?.status ?? guess;
   return { status, result: resultOf(whole), spawned: reported?.spawned ?? child };
 }

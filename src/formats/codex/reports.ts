@@ -15,7 +15,7 @@ export interface Report {
   tool: string | undefined;
   outcome: Outcome;
   /** What can be told of the arguments, for a call that a script made. */
-  args?: unknown;
+  args?(): unknown;
   paths?: string[];
   diff?: true;
 }
@@ -53,7 +53,7 @@ function command(item: JsonObject, thread: Thread): Report | undefined {
   const printed = textOf(item.aggregated_output);
   return {
     tool: COMMAND,
-    args: commandArguments(array(item.command).at(-1), folderOf(item.cwd), thread.cwd),
+    args: () => commandArguments(array(item.command).at(-1), folderOf(item.cwd), thread.cwd),
     outcome: {
       status: refused ? "error" : ran,
       exitCode,
@@ -75,7 +75,7 @@ function fileChange(item: JsonObject): Report {
   return {
     tool: PATCH,
     outcome: { status, result, resultSize: textSize(item.stdout) + textSize(item.stderr) },
-    args: changes.length > 0 ? item.changes : undefined,
+    args: () => (changes.length > 0 ? item.changes : undefined),
     paths: status === "ok" ? paths : [],
     diff: shown || undefined,
   };
@@ -88,7 +88,7 @@ function mcpCall(item: JsonObject): Report {
   const status = failed ? "error" : STATUSES.get(item.status ?? (isObject(result.Ok) || undefined));
   return {
     tool: name(server) && name(tool) && `mcp__${server}__${tool}`,
-    args: item.arguments,
+    args: () => item.arguments,
     outcome: { status },
   };
 }

@@ -24,7 +24,7 @@ interface Response {
   key: string;
   /** It may be the rest of one that another copy of the file holds whole, so it has no row. */
   partial: boolean;
-  id?: string;
+  id: string | undefined;
   size: number;
   calls: number;
   /** No item of it has been read, and no compaction explains that. */
@@ -71,12 +71,13 @@ export class Responses {
   item(size: number, isCall: boolean): string {
     let response = this.#current;
     if (!response || (!response.meteredFirst && (response.metered || response.answered))) {
-      response = this.#begin(false);
+      response = this.#begin(false, size);
+    } else if (size > 0) {
+      response.size += size;
+      this.#add(response, { outputSize: response.size });
     }
     response.empty = false;
-    response.size += size;
     if (isCall) response.calls++;
-    if (size > 0) this.#add(response, { outputSize: response.size });
     return response.key;
   }
 
@@ -159,7 +160,7 @@ export class Responses {
     thread.add("modelCalls", thread.keyOf("unseen"), row, `unseen ${this.#lastInput}`);
   }
 
-  #begin(meteredFirst: boolean, partial = this.#thread.afterGap): Response {
+  #begin(meteredFirst: boolean, size: number, partial = this.#thread.afterGap): Response {
     this.close();
     const thread = this.#thread;
     const key = thread.keyOf(thread.numbered ? "" : this.#begun);
@@ -167,7 +168,8 @@ export class Responses {
     this.#current = {
       key,
       partial,
-      size: 0,
+      id: undefined,
+      size,
       calls: 0,
       empty: true,
       metered: false,
@@ -187,7 +189,9 @@ export class Responses {
       input: why,
       output: why,
       cacheRead: why,
+      cacheWrite: undefined,
       reasoning: why,
+      outputSize: size || undefined,
     });
     return this.#current;
   }
@@ -196,7 +200,7 @@ export class Responses {
     const response =
       this.#current?.metered === false
         ? this.#current
-        : this.#begin(this.usageMayLead, this.#thread.gapped);
+        : this.#begin(this.usageMayLead, 0, this.#thread.gapped);
     response.metered = true;
     this.#lastInput = tokens.input;
     const facts: ModelCallFacts = {

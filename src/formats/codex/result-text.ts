@@ -14,15 +14,19 @@ const HEADER =
 const CUT =
   /…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]|\.\.\. \d+ bytes omitted \.\.\.|command output truncated for persistence/;
 
+/** Each notice of a cut has one of these, which are far quicker to find as they begin with no space. */
+const SIGNS_OF_A_CUT = ["…", "[... omitted ", "bytes omitted ...", "for persistence"];
+
 const FAILURE =
   /^(?:[\w.]+ (?:verification )?failed[: ]|failed (?:to|in) |unable to |unsupported (?:custom tool )?call|execution error|err: |invalid |(?:Wall time: .*\n)?aborted by user|collab \w+ failed)/i;
 
 const DENIAL =
   /^(?:[\w ]+ failed.*?Rejected\(\\?"|err: |\[\{"type":"text","text":")?(?:(?:exec command |patch )?rejected by (user)|(user) (?:rejected|cancelled) MCP|patch rejected|rejected by configuration|automatic approval review denied|MCP tool call blocked by|approval policy is \w+; reject)/;
 
-const HEAD = 400;
+/** Enough of a text for what Codex puts in front of it. */
+export const HEAD = 400;
 
-export interface Told extends Outcome {
+export interface Told extends Omit<Outcome, "error" | "endTime" | "effectsSeen"> {
   /** Who refused the call. */
   deniedBy?: string;
   /** The process that still runs, by the id that later polls name. */
@@ -38,12 +42,16 @@ export function textsOf(output: unknown): Text[] {
 /** A fingerprint of what a tool printed, or a hole if Codex cut it. */
 export function resultOf(printed: Text | string, exitCode?: Cell<number>): Cell<number> {
   const kept = fingerprint([exitCode, fingerprint(printed)]);
-  const suspect = printed.includes(" truncated") || printed.includes(" omitted ");
+  const suspect = SIGNS_OF_A_CUT.some((sign) => printed.includes(sign));
   if (suspect && CUT.test(printed.toString())) return { cause: "cut", kept };
   return filterMark(printed) ?? kept;
 }
 
-function ran(printed: string, exitCode: number | undefined, process: string | undefined): Told {
+function ran(
+  printed: Text | string,
+  exitCode: number | undefined,
+  process: string | undefined,
+): Told {
   const code = exitCode ?? (process === undefined ? undefined : null);
   return { status: "ok", exitCode: code, process, result: resultOf(printed, code) };
 }
@@ -62,12 +70,14 @@ export function fromJson({
 }
 
 /** The outcome of a command or a patch, if the text has the form of one that ran. */
-export function readRun(text: string): Told | undefined {
-  if (text.startsWith("{")) return fromJson(object(parseJson(text)));
-  const header = HEADER.exec(text);
+export function readRun(text: Text): Told | undefined {
+  const head = text.head(HEAD);
+  if (head.startsWith("{")) return fromJson(object(parseJson(text.toString())));
+  // Only a header that repeats the command can be long.
+  const header = HEADER.exec(head.startsWith("Command: ") ? text.toString() : head);
   if (!header) return undefined;
-  const [{ length }, early, late, process] = header;
-  return ran(text.slice(length), number(early ?? late), process);
+  const [whole, early, late, process] = header;
+  return ran(text.after(whole), number(early ?? late), process);
 }
 
 /** The outcome that the text tells of, if it is one of Codex's own failure messages. */

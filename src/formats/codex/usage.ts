@@ -23,17 +23,16 @@ export function tokensOf(value: unknown): Tokens {
 export const signatureOf = ({ input, cacheRead, output }: Tokens): string =>
   `${input}/${cacheRead}/${output}`;
 
-function growth(total: Tokens, before: Tokens | undefined): Tokens {
-  const grown: Tokens = {};
-  for (const part of PARTS) {
-    const more = (total[part] ?? Number.NaN) - (before?.[part] ?? Number.NaN);
-    if (more >= 0) grown[part] = more;
-  }
-  return grown;
+/** By how much a count has risen, if it is known to have. */
+function rise(now = Number.NaN, before = Number.NaN): number | undefined {
+  return now >= before ? now - before : undefined;
 }
 
-const exceeds = (a: Tokens, b: Tokens): boolean =>
-  (a.input ?? 0) > (b.input ?? Number.POSITIVE_INFINITY);
+function growth(total: Tokens, before: Tokens | undefined): Tokens {
+  return Object.fromEntries(PARTS.map((part) => [part, rise(total[part], before?.[part])]));
+}
+
+const exceeds = (input = 0, other = Number.POSITIVE_INFINITY): boolean => input > other;
 
 interface Reading {
   tokens: Tokens;
@@ -67,8 +66,8 @@ export class RunningTotal {
     this.#total = total;
 
     const isEstimate = tokens.input === 0 && !tokens.output;
-    const isInherited = !before && !awaited && (!hasLast || exceeds(total, tokens));
+    const isInherited = !before && !awaited && (!hasLast || exceeds(total.input, tokens.input));
     if (isEstimate || isInherited) return undefined;
-    return { tokens, signature, skipped: exceeds(growth(total, before), tokens) };
+    return { tokens, signature, skipped: exceeds(rise(total.input, before?.input), tokens.input) };
   }
 }

@@ -19,6 +19,7 @@ const early = (exit_code, text = "") => JSON.stringify({ output: text, metadata:
 test.each([
   ["a header", exited(2)],
   ["a header under a command of two lines", `Command: a\nb\n${exited(2)}`],
+  ["a header under a long command", `Command: ${"a".repeat(900)}\n${exited(2)}`],
   ["an older header", "Exit code: 2\nWall time: 1 seconds\nOutput:\n"],
   ["JSON", early(2)],
   ["a refusal", "exec command rejected by user"],
@@ -74,8 +75,20 @@ test("results are compared without wall times and chunk ids", async () => {
   expect(asked["repeat-results"].answer.count).toBe(1);
 });
 
-test("results that were cut may differ where they were cut", async () => {
-  const cut = "a…90 tokens truncated…z";
+test("long results are compared past their headers", async () => {
+  const long = (end) => `${'naïve "text"\n'.repeat(50)}${end}`;
+  const ends = ["x", "x", "y"].map((end, nth) => run("c".repeat(nth + 1), "ls", 0, long(end)));
+  const asked = await ask(session(ends));
+  expect(asked["repeat-results"].answer).toMatchObject({ count: 1, repeats: 2 });
+});
+
+test.each([
+  "…90 tokens truncated…",
+  "[... omitted 3 of 9 lines ...]",
+  "... 90 bytes omitted ...",
+  "command output truncated for persistence",
+])("results may differ where they read %s", async (notice) => {
+  const cut = `${"a".repeat(200)}${notice}z`;
   const asked = await ask(session(run("a", "ls", 0, cut), run("b", "ls", 0, cut)));
   expect(asked["repeat-results"].verdict).toBe("unknown");
 });
