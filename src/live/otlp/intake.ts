@@ -1,5 +1,6 @@
 import { Feed } from "../../ingest/feed.ts";
 import type { Log } from "../../ingest/log.ts";
+import { Selection } from "../../input/scan/selection.ts";
 import { type Destination, decode, type Encoding, Refusal, type Signal } from "./protocol.ts";
 import type { SavedLog } from "./saved-log.ts";
 
@@ -30,10 +31,12 @@ export class Intake implements Destination {
   }
 
   take(signal: Signal, body: Buffer, encoding: Encoding): void {
-    const request = decode(signal, body, encoding);
+    const { saved } = this.#options;
+    const selection = saved ? Selection.EVERYTHING : this.#feed.selection;
+    const request = decode(signal, body, encoding, selection);
     if (!request) return;
     try {
-      this.#options.saved?.add(request);
+      saved?.add(request);
       this.#feed.record(request, ++this.requests);
       this.#log.packIfFull();
     } catch (error) {

@@ -3,7 +3,7 @@ import { DEEPEST_NESTING } from "../../input/limits.ts";
 import { decodeLogsRequest, decodeTracesRequest } from "../../input/otlp-protobuf.ts";
 import { NEWLINE, SPACE, Window } from "../../input/scan/bytes.ts";
 import { Scanner } from "../../input/scan/scanner.ts";
-import { Selection } from "../../input/scan/selection.ts";
+import type { Selection } from "../../input/scan/selection.ts";
 import { ScanError, TOO_DEEP } from "../../input/scan/walker.ts";
 
 /** The limit that the specification advises, before and after decompression. */
@@ -11,11 +11,13 @@ export const LARGEST_BODY = 64 * 2 ** 20;
 
 export type Encoding = "json" | "protobuf";
 
+type Protobuf = (body: Uint8Array, selection: Selection) => JsonObject;
+
 export interface Signal {
   httpPath: string;
   grpcService: string;
   /** The member of a request that holds its records, and the decoder. Metrics are not read. */
-  read?: { member: string; protobuf(body: Uint8Array): JsonObject };
+  read?: { member: string; protobuf: Protobuf };
 }
 
 export const SIGNALS: readonly Signal[] = [
@@ -66,12 +68,12 @@ export interface Destination {
 }
 
 /** By the scanner that reads files, so that whatever is accepted here can be read when saved. */
-function parse(body: Buffer): unknown {
+function parse(body: Buffer, selection: Selection): unknown {
   const line = Buffer.concat([body, Buffer.of(SPACE)]);
   for (let at = line.indexOf(NEWLINE); at >= 0; at = line.indexOf(NEWLINE, at)) line[at] = SPACE;
   try {
     const scanner = new Scanner(new Window(line), 1);
-    const value = scanner.take(scanner.skipSpace(0), Selection.EVERYTHING);
+    const value = scanner.take(scanner.skipSpace(0), selection);
     return scanner.skipSpace(scanner.end) === line.length ? value : undefined;
   } catch (error) {
     if (!(error instanceof ScanError)) throw error;
@@ -81,9 +83,15 @@ function parse(body: Buffer): unknown {
 }
 
 /** A request in the shape of OTLP's JSON, or nothing if it holds nothing to audit. */
-export function decode({ read }: Signal, body: Buffer, encoding: Encoding): JsonObject | undefined {
+export function decode(
+  { read }: Signal,
+  body: Buffer,
+  encoding: Encoding,
+  selection: Selection,
+): JsonObject | undefined {
   if (!read || body.length === 0) return undefined;
-  const request = encoding === "json" ? parse(body) : fromProtobuf(read.protobuf, body);
+  const request =
+    encoding === "json" ? parse(body, selection) : fromProtobuf(read.protobuf, body, selection);
   if (!isObject(request)) throw new Refusal("malformed", "the body is not a JSON object");
   const resources = request[read.member] ?? [];
   if (!Array.isArray(resources) || !resources.every(isObject)) {
@@ -92,9 +100,9 @@ export function decode({ read }: Signal, body: Buffer, encoding: Encoding): Json
   return resources.length > 0 ? { [read.member]: resources } : undefined;
 }
 
-function fromProtobuf(decoder: (body: Uint8Array) => JsonObject, body: Buffer): JsonObject {
+function fromProtobuf(decoder: Protobuf, body: Buffer, selection: Selection): JsonObject {
   try {
-    return decoder(body);
+    return decoder(body, selection);
   } catch (error) {
     throw new Refusal("malformed", (error as Error).message);
   }

@@ -32,7 +32,7 @@ function timesOf(attributes: JsonObject, endTime: number | undefined) {
 /** The exporter shortens long values inside `tool_input`, which only the size beside it shows. */
 function argumentsOf(attributes: JsonObject, options: ReadOptions): ToolCallFacts {
   const json = stringOf(attributes.tool_input);
-  const input = parseJson(json ?? "");
+  const input = json && parseJson(json);
   const call = describeTool(
     name(attributes.tool_name),
     isObject(input) ? input : undefined,

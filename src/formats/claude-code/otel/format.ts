@@ -39,7 +39,6 @@ function read(record: JsonObject, out: Output<Signal>, options: ReadOptions): vo
     : eventDetail(type, attributes, stamp, options);
   if (!detail) out.unknownType(PREFIX + type);
   const signal: Signal = {
-    ...(detail ?? { kind: "other" }),
     session: name(attributes["session.id"]) ?? NO_SESSION,
     source: isSpan ? "span" : "event",
     version: name(object(record.resource)["service.version"]),
@@ -50,6 +49,7 @@ function read(record: JsonObject, out: Output<Signal>, options: ReadOptions): vo
     span: name(record.spanId),
     parentSpan: name(record.parentSpanId),
     stamp,
+    ...(detail ?? { kind: "other" }),
   };
   // One process may serve several sessions, whose events share one sequence.
   out.note("export", `${fingerprint(signal)}`, signal);

@@ -75,7 +75,7 @@ function writeSession(signals: Signals, handovers: ReadonlySet<number>, out: Out
 /** Joins the events and spans of every session, which come in separate files and in any order. */
 export function resolveSignals(notes: readonly Note<Signal>[], out: Output<never>): void {
   const signals: Placed[] = notes
-    .map(({ value, file, line }) => ({ ...value, file, line }))
+    .map(({ value, file, line }) => ({ file, line, ...value }))
     .sort((a, b) => (a.stamp ?? 0) - (b.stamp ?? 0) || (a.sequence ?? 0) - (b.sequence ?? 0));
   const handovers = new Set<number>();
   const sessions = joinBy(signals, (signal) => signal.session);

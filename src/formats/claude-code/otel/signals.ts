@@ -110,5 +110,9 @@ export function first<T, V>(
   records: readonly T[],
   read: (record: T) => V | undefined,
 ): V | undefined {
-  return records.map(read).find((value) => value !== undefined);
+  for (const record of records) {
+    const value = read(record);
+    if (value !== undefined) return value;
+  }
+  return undefined;
 }

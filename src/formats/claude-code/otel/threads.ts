@@ -62,10 +62,10 @@ export class Threads {
 
   /** A subagent's whole life is one turn. */
   turnOf(records: readonly Placed[]): string | undefined {
-    const interaction = first(records, ({ kind, span, parentSpan, source, ...rest }) => {
-      if (source !== "span") return undefined;
-      if (kind === "prompt") return span;
-      return kind === "request" || "ended" in rest ? parentSpan : undefined;
+    const interaction = first(records, (record) => {
+      if (record.source !== "span") return undefined;
+      if (record.kind === "prompt") return record.span;
+      return record.kind === "request" || "ended" in record ? record.parentSpan : undefined;
     });
     return (
       first(records, ({ agent }) => agent) ??
@@ -87,10 +87,11 @@ export class Threads {
     facts: Facts[T],
   ): void {
     const [head] = records;
-    const placed = { order: this.orderOf(head), time: head.stamp, turn: this.turnOf(records) };
     this.#out.cite(head);
     this.#out.add(table, this.sessionOf(first(records, ({ agent }) => agent)), key, {
-      ...placed,
+      order: this.orderOf(head),
+      time: head.stamp,
+      turn: this.turnOf(records),
       ...facts,
     });
   }
