@@ -9,7 +9,7 @@ import { findFiles } from "../../src/input/files.ts";
 import { answerable } from "../support/cli.ts";
 import { folderWith } from "../support/files.ts";
 
-const DIVISIBLE = FORMATS.filter(({ name }) => /^(claude|codex|otlp.json)/i.test(name));
+const DIVISIBLE = FORMATS.filter(({ name }) => /^(claude|codex|otlp)/i.test(name));
 
 test.each(DIVISIBLE)(
   "threads that share one large $name file give its true figures",

@@ -1,9 +1,16 @@
+import { join } from "node:path";
 import fc from "fast-check";
 import { PbfWriter } from "pbf";
 import { describe, expect, it } from "vitest";
+import { Auditor } from "../../src/audit/auditor.ts";
+import { Board } from "../../src/ingest/threads/board.ts";
+import { TaskReader } from "../../src/ingest/threads/task-reader.ts";
+import { planTasks } from "../../src/ingest/threads/tasks.ts";
+import { findFiles } from "../../src/input/files.ts";
 import { decodeLogsRequest, decodeTracesRequest } from "../../src/input/otlp-protobuf.ts";
 import { otlpProtobuf } from "../../src/input/otlp-protobuf-file.ts";
 import { auditFiles } from "../support/audit.ts";
+import { folderWith } from "../support/files.ts";
 
 function written(write) {
   const writer = new PbfWriter();
@@ -140,6 +147,37 @@ describe.each([
     const damaged = requestOf(chat(3, varint(5, 1)));
     const seen = await read(fileOf(damaged, traces(1), traces(2)).subarray(0, -3));
     expect(seen).toEqual(["damaged 1", "resourceSpans", "torn"]);
+  });
+
+  it("is cut where a body starts, and not past a bad length", () => {
+    const step = frame(traces(1)).length;
+    const bodies = Array.from({ length: 100 }, (_, id) => traces(id));
+    const content = Buffer.concat([fileOf(...bodies), Buffer.alloc(9, 0xff), file]);
+    const path = join(folderWith({ log: content }), "log");
+    const places = [0, 1, 2, 70 * step, content.length - file.length - 9];
+    expect(otlpProtobuf.cutsNear(places, path)).toEqual([
+      { start: 0, line: 1 },
+      { start: step, line: 2 },
+      { start: 70 * step, line: 71 },
+    ]);
+  });
+
+  it("gives the same rows, lines and damage in ranges as in one piece", async () => {
+    const bodies = Array.from({ length: 60 }, (_, id) =>
+      id % 25 === 24 ? requestOf(chat(id, varint(5, 1))) : traces(id + 1),
+    );
+    const { files } = findFiles([folderWith({ log: fileOf(...bodies).subarray(0, -3) })]);
+    const readAs = async (rangeSize) => {
+      const { log } = await Auditor.create();
+      const tasks = await planTasks(files, log.options, rangeSize);
+      await new TaskReader(log, Board.forTasks(tasks.length), () => {}).readAll(tasks);
+      const notes = [...log.stores.values()].map((store) => store.notes);
+      return { tasks: tasks.length, notes, damage: [...log.damage.values()] };
+    };
+    const [whole, parts] = [await readAs(2 ** 20), await readAs(1000)];
+    expect(whole).toMatchObject({ tasks: 1, damage: [{ lines: [25, 50], torn: true }] });
+    expect(parts.tasks).toBeGreaterThan(8);
+    expect({ ...parts, tasks: 1 }).toEqual(whole);
   });
 
   it("is read to an end, however it is garbled", async () => {
