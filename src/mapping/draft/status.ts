@@ -12,7 +12,7 @@ const FAILED =
   /^(err|error|errored|fail|failed|failure|exception|time_?out|timed_out|denied|rate_limited|false|no|[45]\d\d)$/;
 const PENDING = /^(pending|running|start|started|starting|in_progress)$/;
 
-const STATUSES: Meanings<"status"> = [
+export const STATUSES: Meanings<"status"> = [
   ["ok", /^(ok|success(ful)?|succeeded|completed?|done|passed|true|yes|200)$/],
   ["error", FAILED],
   ["pending", PENDING],

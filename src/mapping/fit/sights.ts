@@ -17,6 +17,8 @@ interface Sights {
   /** The same, if only because it is a flag that some records lack. */
   raised: [part: string, path: string];
   lowered: [path: string];
+  /** A word that a status with an `otherwise` had, for the gate. */
+  status: [field: string, word: string];
   tool: [name: string];
 }
 

@@ -1,9 +1,9 @@
 import type { Output } from "../../formats/format.ts";
 import { remembered } from "../../model/remembered.ts";
-import type { FieldName } from "../language.ts";
-import { type Mapping, nameOf, type Rule } from "../mapping.ts";
+import { type Field, type Mapping, nameOf, type Rule } from "../mapping.ts";
 import { holdsAny, type Path, type Place, parsePath, placesAt, valueAt } from "../paths.ts";
 import { isScalar } from "../patterns.ts";
+import type { MappedEvent } from "../read/event.ts";
 import type { Match } from "../read/match.ts";
 import { nearPaths, showsList } from "./near-paths.ts";
 import { sight } from "./sights.ts";
@@ -20,6 +20,8 @@ const MOST_NEAR_PATHS = 200;
 export const RECORDS_FOR_SUGGESTIONS = 200;
 
 const isName = (value: unknown) => isScalar(value) && /^[\w.:/ -]{1,48}$/.test(String(value));
+
+const WORD = /^[a-z][a-z_-]{0,23}$/i;
 
 /** A word, a number or a date: nothing that could be a prompt or a result. */
 const QUOTABLE = /^([\w-]{1,20}|[\d\s.,:/+TZ-]{1,32}([AP]M)?)$/i;
@@ -75,7 +77,9 @@ export class Witness {
     for (const near of nearPaths(path, place)) this.#tryNear(path, near, place);
   }
 
-  matched({ rule, place }: Match, event: { holds(name: FieldName): boolean }): void {
+  matched({ rule, place }: Match, event: Pick<MappedEvent, "holds" | "written">): void {
+    const { status } = rule.fields;
+    if (status?.otherwise !== undefined) this.#sawStatus(status, event.written("status"));
     for (const silence of this.#lookouts.get(rule)?.silences ?? []) {
       if (silence.field) this.#listen(silence, place, event.holds(silence.field));
     }
@@ -154,6 +158,12 @@ export class Witness {
     this.#done.add(sought);
     this.#out.saw(finding);
     return true;
+  }
+
+  #sawStatus(status: Field, value: unknown): void {
+    if (!isScalar(value) || !WORD.test(`${value}`)) return;
+    const name = nameOf(status);
+    if (this.#isNewName(name, value)) this.#out.saw(sight("status", name, `${value}`));
   }
 
   #sawValue({ text }: Path, value: unknown): void {
