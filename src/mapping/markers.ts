@@ -9,13 +9,12 @@ const REDACTED = /[[<(*_][\w ]{0,20}(redacted|masked|scrubbed)|\bredacted[\]>)]|
 
 /** Text that is nothing but a mask. */
 const MASK = /^\s*(\*{3,}|redacted|[[<](hidden|removed|filtered|omitted)[\]>])\s*$/i;
-const LONGEST_MASK = 128;
+const LONGEST_MASK = 64;
 
 /** As in `… [truncated]`, `(120 more lines)` or `...truncated`. */
 const TRUNCATED =
   /([[<(]|\.\.\.|…)[\w .,+]{0,24}(truncated|more (char|byte)|omitted (char|byte|line)|(chars|characters|bytes|lines) omitted)/i;
 
-/** Text with either marker has stars or one of these words, which are far quicker to look for. */
 const hasWordOfMarker = wordSearch([
   "redacted",
   "masked",
@@ -26,14 +25,42 @@ const hasWordOfMarker = wordSearch([
   "more byte",
 ]);
 
-function indexOfMarker(
-  text: Text,
-  usual: RegExp | false,
-  own: readonly string[] | undefined,
-): number {
-  const marker = own?.find((one) => text.includes(one));
+/** Content as text. Anything but a string is its JSON. */
+export const asText = (value: unknown): Text => textOf(value) ?? textOf(JSON.stringify(value));
+
+/** Content with a usual marker has stars or one of some words, which are far quicker to find. */
+function isSuspect(value: unknown): boolean {
+  const text = textOf(value);
+  if (text) return hasWordOfMarker(text) || text.includes("***");
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return value.some(isSuspect);
+  return Object.keys(value).some(isSuspect) || Object.values(value).some(isSuspect);
+}
+
+function indexOfMarker(text: Text, usual: RegExp | false, own: readonly string[] = []): number {
+  const marker = own.find((one) => text.includes(one));
   if (marker !== undefined) return text.toString().indexOf(marker);
   return usual ? text.toString().search(usual) : -1;
+}
+
+type Markers = Pick<Mapping, "redacted" | "truncated">;
+
+function markOn(value: unknown, { redacted, truncated }: Markers): Hole | undefined {
+  const suspect = isSuspect(value);
+  const string = textOf(value);
+  if (string && (suspect || string.size <= LONGEST_MASK) && MASK.test(string.toString())) {
+    return { cause: "redacted" };
+  }
+  if (!suspect && !redacted && !truncated) return undefined;
+  const text = asText(value);
+  if (indexOfMarker(text, suspect && REDACTED, redacted) >= 0) return { cause: "redacted" };
+  const cut = indexOfMarker(text, suspect && TRUNCATED, truncated);
+  if (cut < 0) return undefined;
+  return {
+    cause: "cut",
+    atLeast: cut,
+    kept: string && fingerprint(string.toString().slice(0, cut)),
+  };
 }
 
 /** The length of the longest string in a value, since a writer may cut each on its own. */
@@ -43,22 +70,9 @@ function longest(value: unknown): number {
   return Object.values(value).reduce<number>((most, part) => Math.max(most, longest(part)), 0);
 }
 
-/** Why content cannot stand for the original, if it cannot. `text` is the content as text. */
-export function spoilOf(
-  value: unknown,
-  text: Text,
-  { maxLength }: Pick<Field, "maxLength">,
-  markers: Pick<Mapping, "redacted" | "truncated">,
-): Hole | undefined {
-  const suspect = hasWordOfMarker(text) || text.includes("***");
-  if ((suspect || text.size <= LONGEST_MASK) && MASK.test(text.toString()))
-    return { cause: "redacted" };
-  if (indexOfMarker(text, suspect && REDACTED, markers.redacted) >= 0) return { cause: "redacted" };
-  const cut = indexOfMarker(text, suspect && TRUNCATED, markers.truncated);
-  if (cut >= 0) {
-    const kept = textOf(value) && fingerprint(text.toString().slice(0, cut));
-    return { cause: "cut", atLeast: cut, kept };
-  }
-  if (maxLength === undefined || longest(value) < maxLength) return undefined;
+/** Why content cannot stand for the original, if it cannot. */
+export function spoilOf(value: unknown, { maxLength }: Field, markers: Markers): Hole | undefined {
+  const mark = markOn(value, markers);
+  if (mark || maxLength === undefined || longest(value) < maxLength) return mark;
   return { cause: "capped", atLeast: maxLength, kept: fingerprint(value) };
 }

@@ -48,8 +48,14 @@ test("a search of undecoded text finds a word wherever it stands", () => {
   const words = ["masked", "more char", "truncated"];
   const hasWord = wordSearch(words);
   const piece = fc.constantFrom(...words, "MASKED", "asked", "more", "cated", "m", " ", "\n", "é");
-  const holds = fc.property(fc.array(piece, { maxLength: 6 }), (pieces) => {
-    const bytes = Buffer.from(`${JSON.stringify(pieces.join(""))}masked`);
+  const spelling = fc.constantFrom(
+    ["é", "é"],
+    ["é", "\\u00e9"],
+    ["k", "\\u006b"],
+    [" ", "\\u0020"],
+  );
+  const holds = fc.property(fc.array(piece, { maxLength: 6 }), spelling, (pieces, [letter, as]) => {
+    const bytes = Buffer.from(`${JSON.stringify(pieces.join("")).replaceAll(letter, as)}masked`);
     const text = new RawText(new Window(bytes), 1, bytes.lastIndexOf('"'));
     expect(hasWord(text)).toBe(words.some((word) => pieces.join("").toLowerCase().includes(word)));
   });

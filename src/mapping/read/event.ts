@@ -1,29 +1,21 @@
 import type { Output } from "../../formats/format.ts";
 import { name as asName } from "../../formats/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
-import { textOf } from "../../input/text.ts";
 import type { Hole } from "../../model/cell.ts";
 import type { Witness } from "../fit/witness.ts";
 import { CHOICES, type FieldName } from "../language.ts";
 import type { Field, Mapping } from "../mapping.ts";
-import { spoilOf } from "../markers.ts";
-import { isAbsent, opened, type Place, valueAt } from "../paths.ts";
+import { asText } from "../markers.ts";
+import { isAbsent, type Place, valueAt } from "../paths.ts";
 import { folded, isScalar } from "../patterns.ts";
 import { type Ambiguous, inMilliseconds, readNumber, readTime, readTruth } from "../spellings.ts";
+import { Content } from "./content.ts";
 import type { Layout } from "./layout.ts";
 
 export interface Reading {
   mapping: Mapping;
   out: Output<never>;
   witness: Witness;
-}
-
-export interface Content {
-  /** With JSON text opened. */
-  value: unknown;
-  /** Of a hash, there is none. */
-  size: number | undefined;
-  spoilt: Hole | undefined;
 }
 
 type Choices = typeof CHOICES;
@@ -35,8 +27,6 @@ const SETTLED_BY: Record<Ambiguous["needs"], string> = {
 };
 
 const CODE = /^[\w.:-]{1,48}$/;
-
-const asText = (value: unknown) => textOf(value) ?? textOf(JSON.stringify(value));
 
 /** The first value at a field's paths, or all of them if it joins them. */
 function valueFor({ paths, key, join }: Field, place: Place, witness: Witness): unknown {
@@ -95,8 +85,8 @@ export class MappedEvent {
     return fingerprint(parts);
   }
 
-  /** The fingerprint of a field's content. */
-  printOf(name: FieldName, { value }: Content): number {
+  /** The fingerprint of a field's opened content. */
+  printOf(name: FieldName, value: unknown): number {
     const slot = this.#layout.byName.get(name);
     return slot && value === this.#found[slot.index]
       ? this.#printAt(slot.index)
@@ -159,9 +149,7 @@ export class MappedEvent {
     const field = this.#field(name);
     const value = this.#value(name);
     if (!field || value === undefined) return undefined;
-    const text = asText(value);
-    const spoilt = spoilOf(value, text, field, this.#reading.mapping);
-    return { value: opened(value), size: field.hash ? undefined : text.size, spoilt };
+    return new Content(value, field, this.#reading.mapping);
   }
 
   #value(name: FieldName): unknown {

@@ -1,7 +1,8 @@
+import { remembered } from "../../model/remembered.ts";
 import type { EventKind } from "../language.ts";
 import { type Condition, type Mapping, ownPaths, type Rule } from "../mapping.ts";
-import { holdsAny, type Place, placesAt, valuesAt } from "../paths.ts";
-import { anyOf } from "../patterns.ts";
+import { holdsAny, type Path, type Place, placesAt, valueAt, valuesAt } from "../paths.ts";
+import { anyOf, isScalar } from "../patterns.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 
 export interface Match {
@@ -12,6 +13,8 @@ export interface Match {
 
 /** These follow all that the lists beside them hold. */
 const CLOSING: readonly EventKind[] = ["turnEnd", "total", "sessionEnd"];
+
+const MOST_TYPES = 1000;
 
 export function meets({ path, values }: Condition): (place: Place) => boolean {
   if (!values) return (place) => valuesAt(place, path).length === 0;
@@ -53,6 +56,19 @@ function orderIn({ rules }: Mapping): (a: Match, b: Match) => number {
   };
 }
 
+/** Narrows some rules to those that a record's type leaves possible, asking once for each type. */
+function narrower<R extends { rule: Rule }>(all: readonly R[], type: Path | undefined) {
+  if (!type?.steps.every(({ to }) => to === "key")) return () => all;
+  const byType = new Map<unknown, readonly R[]>();
+  const allows = ({ when }: Rule, record: Place) =>
+    when.every((condition) => condition.path.text !== type.text || meets(condition)(record));
+  return (record: Place) => {
+    const value = valueAt(record, type);
+    if (!isScalar(value) || byType.size >= MOST_TYPES) return all;
+    return remembered(byType, value, () => all.filter(({ rule }) => allows(rule, record)));
+  };
+}
+
 /** Finds a record's events, in the order in which they stand in it. */
 export function eventFinder(mapping: Mapping): (record: Place) => Match[] {
   const rules = mapping.rules.map((rule) => ({
@@ -60,6 +76,7 @@ export function eventFinder(mapping: Mapping): (record: Place) => Match[] {
     layout: layoutOf(rule.fields),
     takes: takerOf(rule, mapping),
   }));
+  const possibleFor = narrower(rules, mapping.type);
   const inOrder = orderIn(mapping);
   // Of one kind's rules, the first that takes a place has it.
   const isFirst = (match: Match, index: number, sorted: readonly Match[]) => {
@@ -69,7 +86,7 @@ export function eventFinder(mapping: Mapping): (record: Place) => Match[] {
 
   return (record) => {
     const matches: Match[] = [];
-    for (const { rule, layout, takes } of rules) {
+    for (const { rule, layout, takes } of possibleFor(record)) {
       for (const place of rule.each ? placesAt(record, rule.each) : [record]) {
         if (takes(place)) matches.push({ rule, layout, place });
       }

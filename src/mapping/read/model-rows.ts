@@ -2,7 +2,7 @@ import { ABSENT, isHole, PENDING } from "../../model/cell.ts";
 import type { ModelCallFacts } from "../../model/facts.ts";
 import type { MappedEvent } from "./event.ts";
 import { usageOf } from "./usage.ts";
-import { keptOf, type Writing } from "./writing.ts";
+import type { Writing } from "./writing.ts";
 
 /** A larger count is no count of retries, and must not become that many rows. */
 const MOST_RETRIES = 1000;
@@ -59,8 +59,8 @@ export function writeModelCall(writing: Writing): string {
     error: event.code("error"),
     endTime: event.endTime(),
     contextWindow: event.count("contextWindow"),
-    inputKept: keptOf(event.content("request")),
-    outputSize: text?.spoilt ?? text?.size,
+    inputKept: event.content("request")?.kept(),
+    outputSize: text?.spoilt ?? text?.size(),
   });
   return key;
 }

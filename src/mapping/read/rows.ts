@@ -5,7 +5,7 @@ import { DROPPED, NAMELESS_TURN, UNLISTED } from "./losses.ts";
 import { writeModelCall } from "./model-rows.ts";
 import { writeToolCall, writeToolResult } from "./tool-rows.ts";
 import { usageOf } from "./usage.ts";
-import { keptOf, sizeOf, type Writing } from "./writing.ts";
+import type { Writing } from "./writing.ts";
 
 /** The rows of each kind of event. That of a model call returns its key, which later events name. */
 export const WRITERS: Record<EventKind, (writing: Writing) => unknown> = {
@@ -17,11 +17,12 @@ export const WRITERS: Record<EventKind, (writing: Writing) => unknown> = {
   },
   prompt({ event, out, thread, key, placed, options }) {
     const [role = "user", text] = [event.choice("role"), event.content("text")];
+    const kept = text?.kept();
     out.add("messages", thread.id, key, {
       ...placed,
       role: isHole(role) ? "context" : role,
-      size: sizeOf(text),
-      text: excerpt(text?.value, options),
+      size: kept === true ? text?.size() : kept,
+      text: options.showContent ? excerpt(text?.open(), options) : undefined,
     });
   },
   modelCall: writeModelCall,
@@ -40,7 +41,7 @@ export const WRITERS: Record<EventKind, (writing: Writing) => unknown> = {
       ...placed,
       callId: event.name("id"),
       path: event.name("file"),
-      diff: keptOf(event.content("diff")),
+      diff: event.content("diff")?.kept(),
     });
   },
   compaction({ event, out, thread, key, placed }) {

@@ -20,20 +20,21 @@ function outcomeOf(writing: Writing, amend: (more: Outcome) => void): Outcome {
   const status = event.choice("status");
   const exitCode = event.integer("exitCode");
   const content = event.content("result");
+  const value = content?.open();
   let result: Outcome["result"] =
-    content && fingerprint([event.printOf("result", content), exitCode ?? null]);
-  if (content?.value === "") {
+    content && fingerprint([event.printOf("result", value), exitCode ?? null]);
+  if (content?.isEmpty) {
     const real = { result };
     writing.whenResultsShow(() => amend(real));
     result = EMPTY;
   } else if (content) writing.resultShown();
-  if (content?.size !== undefined && event.flag("cut")) result = { cause: "cut" };
+  if (content && !content.isHash && event.flag("cut")) result = { cause: "cut" };
   return {
     status: status === "pending" ? undefined : status,
     exitCode,
     result: content?.spoilt ?? result,
-    resultSize: content?.size ?? event.count("resultSize"),
-    resultText: excerpt(content?.value, options),
+    resultSize: content?.size() ?? event.count("resultSize"),
+    resultText: excerpt(value, options),
     error: event.code("error"),
     spawned: event.name("spawned"),
     effectsSeen: event.flag("effectsSeen") || undefined,
@@ -53,7 +54,7 @@ export function writeToolCall(writing: Writing): void {
   const tool = event.name("tool");
   writing.witness.called(tool);
   const given = event.content("arguments");
-  const call = describeCall(tool, given?.value, toolNamed(mapping, tool), options);
+  const call = describeCall(tool, given?.open(), toolNamed(mapping, tool), options);
   const amend = (more: Outcome) => out.add("toolCalls", thread.id, key, more);
   const issuer = event.name("response");
   out.add("toolCalls", thread.id, key, {

@@ -1,6 +1,6 @@
 import type { ReadOptions } from "../../formats/format.ts";
-import { type Cell, EMPTY } from "../../model/cell.ts";
-import type { Content, MappedEvent, Reading } from "./event.ts";
+import type { Cell } from "../../model/cell.ts";
+import type { MappedEvent, Reading } from "./event.ts";
 import type { Thread } from "./thread.ts";
 
 export interface FileReading extends Reading {
@@ -19,15 +19,4 @@ export interface Writing extends FileReading {
   placed: { order?: Cell<number>; time?: Cell<number>; turn?: Cell<string> };
   /** The key of the model call whose record holds this event. */
   response: string | undefined;
-}
-
-/** The size of content that must not be empty, or why it has none. */
-export function sizeOf(content: Content | undefined): Cell<number> | undefined {
-  return content?.spoilt ?? (content?.size === 0 ? EMPTY : content?.size);
-}
-
-/** Whether the log holds the whole of some content. */
-export function keptOf(content: Content | undefined): Cell<true> | undefined {
-  const size = sizeOf(content);
-  return typeof size === "number" ? true : size;
 }
