@@ -10,7 +10,8 @@ const { from, recipe, counting } = briefing;
 const formats = recipe
   ? [(await import("./mapping/format.ts")).formatOf(recipe)]
   : await chooseFormats(from);
-const census = counting ? await import("./gate/census/log-census.ts") : undefined;
-const counter = await census?.LogCensus.of(from);
+const counter = counting
+  ? new (await import("./gate/census/log-census.ts")).LogCensus()
+  : undefined;
 
 if (parentPort) await serve(briefing, formats, parentPort, counter);

@@ -46,6 +46,10 @@ const format = z.strictObject({
     .describe("Each kind of record or list item, with its fields."),
   supports: z.array(support).describe("What the answers were seen to rest on."),
   uncapped: names.describe("Fields of text that showed no length limit."),
+  swallowed: z
+    .record(z.string(), names)
+    .optional()
+    .describe("For a mapped status, the doubtful words that its `otherwise` read."),
 });
 
 export const baselineSchema = z.strictObject({

@@ -1,7 +1,8 @@
 import type { Audit } from "../audit/audit-schema.ts";
 import type { Question } from "../catalog/question.ts";
+import { locatePath, type Mapping, pathsOf } from "../mapping/mapping.ts";
 import type { Baseline } from "./baseline-schema.ts";
-import type { MappingOutline } from "./census/mapping-outline.ts";
+import { isUnder } from "./census/names.ts";
 import { evidenceFailures, gainNotes, luckNotes } from "./compare/evidence-findings.ts";
 import {
   type Finding,
@@ -26,7 +27,7 @@ export interface Case {
   /** How a live capture went wrong. No waiver covers that. */
   faults?: readonly string[];
   /** Findings point into it, where it names their field. */
-  mapping?: MappingOutline;
+  mapping?: Mapping;
 }
 
 const LEVELS = ["failure", "waived", "note"];
@@ -46,9 +47,14 @@ function sinceBaseline({ audit, baseline, fieldFindings }: Case): Finding[] {
   ];
 }
 
-function inMapping(finding: Finding, mapping: MappingOutline | undefined): Finding {
-  const at = finding.fields.map((field) => mapping?.locate(field)).find(Boolean);
-  return at ? { ...finding, at } : finding;
+function inMapping(finding: Finding, mapping: Mapping | undefined): Finding {
+  if (!mapping) return finding;
+  const mapped = [...pathsOf(mapping).keys()];
+  const path = finding.fields
+    .map((field) => mapped.find((own) => own === field || isUnder(own, field)))
+    .find(Boolean);
+  const place = path !== undefined && locatePath(mapping, path);
+  return place ? { ...finding, at: { file: mapping.file, line: place.line } } : finding;
 }
 
 function statusOf(id: string, findings: readonly Finding[]): GateQuestion["status"] {

@@ -4,11 +4,14 @@ import { summarise } from "../audit/summarise.ts";
 import { UserError } from "../model/user-error.ts";
 import { baselineText } from "./baseline-file.ts";
 import { LogCensus } from "./census/log-census.ts";
+import { type Observed, observedIn } from "./census/observed.ts";
 import { capFindings } from "./compare/caps.ts";
 import { fieldFindings } from "./compare/field-findings.ts";
+import { statusFindings } from "./compare/statuses.ts";
 import type { Finding } from "./finding.ts";
 import { judge } from "./judge.ts";
 import { type Against, baselineFor, type GateOptions, type GateOutcome } from "./options.ts";
+import type { Comparison } from "./standing.ts";
 import { BaselineTaker } from "./update/baseline-taker.ts";
 
 interface Parts {
@@ -17,6 +20,18 @@ interface Parts {
   census: LogCensus;
   /** There for an update. */
   taker: BaselineTaker | undefined;
+}
+
+/** How one format's records differ from the baseline's, beyond what the audit shows. */
+function findingsIn(observed: Observed, comparison: Comparison): Finding[] {
+  const { census } = observed;
+  const before = comparison.baseline.formats[census.layout.format.id];
+  if (!before) return [];
+  return [
+    ...fieldFindings(before, census, comparison),
+    ...capFindings(before, census, comparison),
+    ...statusFindings(before, observed, comparison),
+  ];
 }
 
 /** Gates what its `auditor` reads, from files or live. */
@@ -28,7 +43,7 @@ export class LogGate {
   static async create(options: GateOptions, auditOptions: AuditOptions): Promise<LogGate> {
     const against = await baselineFor(options, "log");
     const taker = options.update ? new BaselineTaker(auditOptions) : undefined;
-    const census = await LogCensus.of(auditOptions.from, taker?.see);
+    const census = new LogCensus(taker?.see);
     // A baseline is taken from the first records, so one thread reads them in their order.
     const threads = taker ? 1 : auditOptions.threads;
     const auditor = await Auditor.create({ ...auditOptions, threads }, { counter: census });
@@ -59,10 +74,11 @@ export class LogGate {
     const { options, against, census, taker } = this.#parts;
     const { questions, log } = this.auditor;
     const { file, baseline } = against;
-    const { mapping } = census;
-    const found = this.#fieldFindings(audit);
+    const observed = await observedIn(log, census);
+    const found = baseline ? observed.flatMap((one) => findingsIn(one, { audit, baseline })) : [];
+    const mapping = observed[0]?.census.layout.mapping;
     const given = { audit, questions, baseline, faults, fieldFindings: found, mapping };
-    const taken = faults.length === 0 ? await taker?.take(audit) : undefined;
+    const taken = faults.length === 0 ? await taker?.take(audit, observed) : undefined;
     return {
       result: { ...judge(given, options), against: file, updated: taken !== undefined },
       baseline: taken && baselineText(taken),
@@ -70,17 +86,5 @@ export class LogGate {
         ([format, { seen }]) => format.warnings?.(seen) ?? [],
       ),
     };
-  }
-
-  #fieldFindings(audit: Audit): Finding[] {
-    const { baseline } = this.#parts.against;
-    if (!baseline) return [];
-    return Object.entries(baseline.formats).flatMap(([id, before]) => {
-      const census = this.#parts.census.parts.get(id);
-      if (!census) return [];
-      return [fieldFindings, capFindings].flatMap((find) =>
-        find(before, census, { audit, baseline }),
-      );
-    });
   }
 }

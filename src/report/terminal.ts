@@ -1,4 +1,3 @@
-import { wrapAnsi } from "fast-wrap-ansi";
 import picocolors from "picocolors";
 import type { Verdict } from "../catalog/verdict.ts";
 
@@ -33,10 +32,3 @@ export const printable = (text: string): string =>
     /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-
-/** Wraps text to the terminal, with every line indented. */
-export function paragraph(text: string, indent: number, { width }: Terminal): string {
-  const room = Math.max(20, width - indent);
-  const lines = (text.length <= room ? text : wrapAnsi(text, room, { hard: true })).split("\n");
-  return lines.map((line) => " ".repeat(indent) + line).join("\n");
-}

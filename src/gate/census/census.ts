@@ -1,6 +1,7 @@
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { Text } from "../../input/text.ts";
 import type { Position } from "../../model/facts.ts";
+import { remembered } from "../../model/remembered.ts";
 import {
   type Counts,
   commonType,
@@ -10,8 +11,8 @@ import {
   type ValueType,
 } from "./counts.ts";
 import type { Layout } from "./layout.ts";
-import { type Lengths, measure, noLengths } from "./lengths.ts";
-import { isTypeName, readsAsFailure } from "./names.ts";
+import { measure, noLengths } from "./lengths.ts";
+import { complaintIn, isTypeName, readsAsFailure } from "./names.ts";
 import type { Mark, Slot } from "./slot.ts";
 import { isBlank, type Member, type Unit, unitFinder } from "./walk.ts";
 
@@ -28,13 +29,15 @@ function typeOf(value: unknown): ValueType {
 }
 
 /** The little of a value that can show an event, such as a failure, without being content. */
-function signOf({ slot, value }: Member): string | undefined {
+function signOf({ slot, value }: Member, isMapped: boolean): string | undefined {
   if (typeof value === "boolean") return String(value);
   if (typeof value === "number") return value === 0 ? undefined : "nonzero";
   const text = value instanceof Text ? value.head(TELLING_HEAD) : value;
   if (typeof text !== "string") return undefined;
-  if (readsAsFailure(text.slice(0, TELLING_HEAD))) return "failure";
-  return slot.namesTool && isTypeName(value) ? value : undefined;
+  const head = text.slice(0, TELLING_HEAD);
+  if (readsAsFailure(head)) return "failure";
+  if (!isMapped) return undefined;
+  return slot.namesTool && isTypeName(value) ? value : complaintIn(head);
 }
 
 /** Nothing, for one unread field too many. */
@@ -60,12 +63,14 @@ function addPattern({ patterns }: KindCount, marks: readonly Mark[]): void {
 /** Counts which fields each kind of record of one format has. It keeps no value. */
 export class Census implements Counts {
   readonly layout: Layout;
-  readonly kinds = new Map<string, KindCount>();
-  readonly lengths = new Map<string, Lengths>();
+  readonly kinds: Counts["kinds"];
+  readonly lengths: Counts["lengths"];
   readonly unitsOf: (record: JsonObject) => Unit[];
 
-  constructor(layout: Layout) {
+  constructor(layout: Layout, { kinds, lengths }: Counts) {
     this.layout = layout;
+    this.kinds = kinds;
+    this.lengths = lengths;
     this.unitsOf = unitFinder(layout);
   }
 
@@ -103,18 +108,12 @@ export class Census implements Counts {
         marks.push(slot.filled);
       }
       field.type = commonType(field.type, typeOf(value));
-      const sign = signOf(member);
+      const sign = signOf(member, this.layout.mapping !== undefined);
       if (sign) marks.push(slot.showing(sign));
       if (!slot.watched && isObject(value)) lookInside(field, value);
-      if (slot.isContent) this.#measure(slot.path, value);
+      if (slot.isContent) measure(remembered(this.lengths, slot.path, noLengths), value);
     }
     addPattern(kind, marks);
     return novel;
-  }
-
-  #measure(path: string, value: unknown): void {
-    const lengths = this.lengths.get(path) ?? noLengths();
-    this.lengths.set(path, lengths);
-    measure(lengths, value);
   }
 }

@@ -37,6 +37,8 @@ export interface Counts {
   lengths: Map<string, Lengths>;
 }
 
+export const noCounts = (): Counts => ({ kinds: new Map(), lengths: new Map() });
+
 /** How many objects of a kind could have held a field. */
 export const placesFor = (kind: KindCount, holder: string): number =>
   holder === kind.root ? kind.units : (kind.fields.get(holder)?.filled ?? 0);

@@ -1,9 +1,10 @@
 import type { Format } from "../../formats/format.ts";
 import type { EventKind } from "../../mapping/language.ts";
+import type { Mapping } from "../../mapping/mapping.ts";
 import { isScalar } from "../../mapping/patterns.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../../model/evidence.ts";
 import { fieldsOf } from "../../model/scheme.ts";
-import type { MappingOutline } from "./mapping-outline.ts";
+import { type MappedType, typePathsOf, typesOf } from "./mapped-types.ts";
 import { isFieldName, isTypeName, isUnder, joinPath } from "./names.ts";
 
 /** Evidence that is text, which a length limit can cut. */
@@ -40,18 +41,19 @@ const holdersOf = (path: string) =>
 /** Which parts of a format's records are its scheme, as against the data that it carries. */
 export class Layout {
   readonly format: Format;
-  readonly mapping: MappingOutline | undefined;
+  readonly mapping: Mapping | undefined;
   readonly typePaths: readonly string[];
   readonly #evidence = new Map<string, Set<EvidenceId>>();
   readonly #declared: ReadonlySet<string>;
   readonly #holders: ReadonlySet<string>;
-  readonly #types: MappingOutline["types"];
+  readonly #types: readonly MappedType[];
 
-  constructor(format: Format, mapping: MappingOutline | undefined) {
+  constructor(format: Format) {
+    const mapping = format.recipe as Mapping | undefined;
     this.format = format;
     this.mapping = mapping;
-    this.typePaths = mapping?.typePaths ?? format.kinds ?? ["type"];
-    this.#types = mapping?.types ?? [];
+    this.typePaths = mapping ? typePathsOf(mapping) : (format.kinds ?? ["type"]);
+    this.#types = mapping ? typesOf(mapping, this.typePaths) : [];
     for (const id of EVIDENCE_IDS) {
       for (const path of format.schemes.flatMap((scheme) => fieldsOf(scheme, id)).map(bare)) {
         this.#evidence.set(path, (this.#evidence.get(path) ?? new Set<EvidenceId>()).add(id));

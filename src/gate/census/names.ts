@@ -41,6 +41,13 @@ export const isTypeName = (value: unknown): value is string =>
 export const readsAsFailure = (text: string): boolean =>
   /^(error|failed|failure|fatal)$|^\W?\w*error[:>]/i.test(text);
 
+const COMPLAINT =
+  /^\W?(no such file|(file|command) not found|permission denied|command failed|timed out|traceback|enoent|eacces|eperm|failed to|unable to|could not|cannot)\b/i;
+
+/** The stock phrase of an error message with which a text begins. */
+export const complaintIn = (text: string): string | undefined =>
+  COMPLAINT.exec(text)?.[1]?.toLowerCase();
+
 export const isUnder = (path: string, above: string): boolean =>
   path.startsWith(`${above}.`) || path.startsWith(`${above}[]`);
 

@@ -22,7 +22,7 @@ export class Slot implements Use {
   readonly items: string;
   readonly tellsKind: boolean;
   readonly isContent: boolean;
-  /** It holds a tool's name, by which a mapped log's records may differ. */
+  /** It holds the name of a tool. */
   readonly namesTool: boolean;
   readonly filled: Mark;
   readonly #signs = new Map<string, Mark>();
@@ -35,7 +35,7 @@ export class Slot implements Use {
     this.items = `${path}[]`;
     this.tellsKind = layout.tellsKind(path);
     this.isContent = watched && layout.isContent(path);
-    this.namesTool = layout.mapping !== undefined && layout.evidenceAt(path).includes("tool-name");
+    this.namesTool = layout.evidenceAt(path).includes("tool-name");
     this.filled = markOf(path);
   }
 

@@ -9,6 +9,7 @@ import {
 } from "../census/counts.ts";
 import type { Layout } from "../census/layout.ts";
 import {
+  complaintIn,
   isFieldName,
   isUnder,
   joinPath,
@@ -132,7 +133,8 @@ function changeOf(old: Expected, event: EventBaseline, kind: KindCount, layout: 
   if (isStrict && now.type !== old.type && now.type !== "mixed")
     return { how: "retyped", sure: true } as const;
   const renamedTo = successor && successor.alike >= RESPELLED ? successor.path : undefined;
-  const proof = layout.mapping ? sign : undefined;
+  // A call that succeeds may quote a complaint, so one proves nothing while the field is still written.
+  const proof = layout.mapping && !complaintIn(sign?.split("=")[1] ?? "") ? sign : undefined;
   if (now.filled >= places || (old.presence !== "always" && !proof)) return undefined;
   return { how: "thinned", sure: Boolean(proof ?? renamedTo), renamedTo, sign: proof } as const;
 }

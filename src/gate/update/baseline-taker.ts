@@ -1,8 +1,10 @@
 import type { Audit } from "../../audit/audit-schema.ts";
 import type { AuditOptions } from "../../audit/auditor.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { Baseline } from "../baseline-schema.ts";
 import type { Census } from "../census/census.ts";
 import type { Onlooker } from "../census/log-census.ts";
+import type { Observed } from "../census/observed.ts";
 import { standingsOf } from "../standing.ts";
 import { describeFormat } from "./describe-format.ts";
 import { Sample } from "./sample.ts";
@@ -18,19 +20,24 @@ export class BaselineTaker {
     this.#options = options;
   }
 
-  readonly see: Onlooker = (record, census, at, novel) => {
-    const sample = this.#samples.get(census) ?? new Sample(census);
-    this.#samples.set(census, sample);
-    sample.add(record, at, novel);
-  };
+  readonly see: Onlooker = (record, census, at, novel) =>
+    this.#sampleOf(census).add(record, at, novel);
 
-  async take(audit: Audit): Promise<Baseline> {
+  async take(audit: Audit, observed: readonly Observed[]): Promise<Baseline> {
     const formats: Baseline["formats"] = {};
-    for (const [census, sample] of this.#samples) {
-      const { layout } = census;
+    for (const one of observed) {
+      const { layout } = one.census;
+      const sample = this.#sampleOf(one.census);
       const trial = await trialsOn(sample, this.#options);
-      formats[layout.format.id] = describeFormat(census, findSupports(sample, layout, trial));
+      formats[layout.format.id] = describeFormat(
+        one,
+        findSupports(sample.occurrences, layout, trial),
+      );
     }
     return { version: 1, source: "log", ...standingsOf(audit), formats };
+  }
+
+  #sampleOf(census: Census): Sample {
+    return remembered(this.#samples, census, () => new Sample(census));
   }
 }

@@ -1,9 +1,12 @@
+import { groupBy } from "../../model/group-by.ts";
 import type { EventBaseline, FormatBaseline, Support } from "../baseline-schema.ts";
-import type { Census } from "../census/census.ts";
 import { type FieldCount, type KindCount, type Presence, placesFor } from "../census/counts.ts";
 import type { Layout } from "../census/layout.ts";
 import { isVaried, showsLimit } from "../census/lengths.ts";
-import { isFieldName, isUnder, keyWithin, subjectOf } from "../census/names.ts";
+import { complaintIn, isFieldName, isUnder, keyWithin, subjectOf } from "../census/names.ts";
+import type { Observed } from "../census/observed.ts";
+import type { Swallowed } from "../census/swallowed.ts";
+import { unique } from "../standing.ts";
 
 const MOST = 2 / 3;
 const FEWEST_TO_TELL = 3;
@@ -29,6 +32,11 @@ function signsOf(path: string, field: FieldCount, kind: KindCount, layout: Layou
   const lacking = patterns.filter((marks) => !marks.has(path));
   const subject = subjectOf(keyWithin(path, field.holder));
   const evidence = layout.evidenceAt(path);
+  // A tool that writes the flag both ways writes it whatever happens.
+  const isFlagOf = (tool: string) =>
+    [true, false].every((flag) =>
+      having.some((marks) => marks.has(tool) && marks.has(`${path}=${flag}`)),
+    );
   const isTelling = (mark: string) => {
     const [other = "", value] = mark.split("=");
     const beside = kind.fields.get(other);
@@ -36,15 +44,16 @@ function signsOf(path: string, field: FieldCount, kind: KindCount, layout: Layou
     const key = keyWithin(other, beside.holder);
     if (!beside.watched && !isFieldName(key)) return false;
     if (layout.evidenceAt(other).includes("tool-name") && value)
-      return evidence.includes("exit-code");
-    if (value === "failure") return subject === "failure" || evidence.includes("tool-status");
+      return evidence.includes("exit-code") || isFlagOf(mark);
+    if (value === "failure" || complaintIn(value ?? ""))
+      return subject === "failure" || evidence.includes("tool-status");
     if (subject && subjectOf(key) === subject) {
       return value !== undefined || (beside.type !== "number" && beside.type !== "boolean");
     }
     const inStep = beside.filled === field.filled && field.filled >= FEWEST_TO_TELL;
     return Boolean(layout.mapping) && inStep && value === undefined;
   };
-  return [...new Set(having.flatMap((marks) => [...marks]))].filter(
+  return unique(having.flatMap((marks) => [...marks])).filter(
     (mark) => !lacking.some((marks) => marks.has(mark)) && isTelling(mark),
   );
 }
@@ -67,8 +76,19 @@ function describeEvent(kind: KindCount, matters: (path: string) => boolean, layo
   return { ...event, others: others.length > 0 ? others : undefined };
 }
 
+const wordsByPath = (swallowed: readonly Swallowed[]) =>
+  Object.fromEntries(
+    [...groupBy(swallowed, ({ path }) => path)].map(([path, own]) => [
+      path,
+      unique(own.flatMap(({ words }) => words.map(({ word }) => word))),
+    ]),
+  );
+
 /** What a baseline keeps of one format's census: the fields that matter, without their counts. */
-export function describeFormat(census: Census, supports: Support[]): FormatBaseline {
+export function describeFormat(
+  { census, swallowed }: Observed,
+  supports: Support[],
+): FormatBaseline {
   const { layout, kinds, lengths } = census;
   const relied = new Set(supports.flatMap(({ fields }) => fields));
   const matters = (path: string) =>
@@ -83,5 +103,6 @@ export function describeFormat(census: Census, supports: Support[]): FormatBasel
     uncapped: [...lengths].flatMap(([path, own]) =>
       isVaried(own) && !showsLimit(own) ? path : [],
     ),
+    swallowed: swallowed.length > 0 ? wordsByPath(swallowed) : undefined,
   };
 }

@@ -6,7 +6,7 @@ import { Scanner } from "../../input/scan/scanner.ts";
 import type { Position } from "../../model/facts.ts";
 import { addTo } from "../../model/group-by.ts";
 import type { Census } from "../census/census.ts";
-import type { Member } from "../census/walk.ts";
+import { isBlank, type Member } from "../census/walk.ts";
 
 /** Past these, only a record that shows a new field is kept. */
 const MOST_RECORDS = 2000;
@@ -42,11 +42,12 @@ export class Sample {
     const record = scanner.take(0, selectionWithAllKeys(this.format)) as JsonObject;
     addTo(this.files, file, { record, line });
     for (const { kind, members } of this.#census.unitsOf(record)) {
-      for (const { slot, object, key, value } of members) {
+      for (const member of members) {
+        const { slot, object, key, value } = member;
         if (!slot.watched) continue;
         // JSON text that a mapping reaches into is stored open, so that its fields can be taken.
         Reflect.set(object, key, value);
-        this.occurrences.push({ slot, object, key, value, kind });
+        if (!isBlank(member)) this.occurrences.push({ slot, object, key, value, kind });
       }
     }
   }

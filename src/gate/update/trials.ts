@@ -16,6 +16,7 @@ export async function trialsOn({ format, files }: Sample, options: AuditOptions)
       else Reflect.set(object, key, replacement);
     }
     try {
+      // One auditor serves every trial, so that questions are compiled and prices found once.
       auditor.log.stores.clear();
       for (const [file, records] of files) {
         const feed = new Feed(auditor.log, file, format);

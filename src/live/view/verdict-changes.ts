@@ -1,7 +1,8 @@
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import { VERDICTS, type Verdict } from "../../catalog/verdict.ts";
 import { addTo } from "../../model/group-by.ts";
-import { markOf, paintFor, paragraph, printable, type Terminal } from "../../report/terminal.ts";
+import { paragraph } from "../../report/paragraph.ts";
+import { markOf, paintFor, printable, type Terminal } from "../../report/terminal.ts";
 import { countedAs, keyQuestions, VERDICT_NAMES } from "../../report/words/audit.ts";
 
 /** Every call and request leaves some questions unknown until it ends, which is no news. */

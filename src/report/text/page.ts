@@ -1,4 +1,5 @@
-import { type Paint, paintFor, paragraph, printable, type Terminal } from "../terminal.ts";
+import { paragraph } from "../paragraph.ts";
+import { type Paint, paintFor, printable, type Terminal } from "../terminal.ts";
 
 const NAME_WIDTH = 26;
 

@@ -1,4 +1,5 @@
-import { PLAIN, paintFor, paragraph, printable, type Terminal } from "../terminal.ts";
+import { paragraph } from "../paragraph.ts";
+import { PLAIN, paintFor, printable, type Terminal } from "../terminal.ts";
 import { cite } from "../words/citations.ts";
 import type { Chain, TimelineEvent } from "./chain.ts";
 import { describeEvent } from "./describe.ts";

@@ -1,0 +1,11 @@
+import { wrapAnsi } from "fast-wrap-ansi";
+import type { Terminal } from "./terminal.ts";
+
+// Apart from terminal.ts, which every command loads, as the library is slow to start.
+
+/** Wraps text to the terminal, with every line indented. */
+export function paragraph(text: string, indent: number, { width }: Terminal): string {
+  const room = Math.max(20, width - indent);
+  const lines = (text.length <= room ? text : wrapAnsi(text, room, { hard: true })).split("\n");
+  return lines.map((line) => " ".repeat(indent) + line).join("\n");
+}
