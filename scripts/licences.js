@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-/** The licences of the packages whose code a build took in, which they ask to travel with it. */
+/** The licences of the packages whose code or data a build took in, which they ask to travel with it. */
 export function licencesOf({ inputs }) {
-  const folders = Object.keys(inputs).flatMap(
+  // What a baked module takes from a package is not among the inputs.
+  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const baked = Object.keys(dependencies).map((name) => `node_modules/${name}`);
+  const folders = [...Object.keys(inputs), ...baked].flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
   );
   const notices = [...new Set(folders)].sort().map((folder) => {

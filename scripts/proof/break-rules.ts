@@ -10,8 +10,8 @@ const BREAKS = [
   [
     "no edit on record reads as none",
     "tables/last-edit.ts",
-    "...rows.toolCalls.map((call) => call.effectsSeen)",
-    "...[]",
+    "blankOf(why, call.effectsSeen)",
+    "why",
   ],
   ["a redacted value is taken as it stands", "formats/marks.ts", "if (mark) return mark;", ""],
   [
