@@ -5,7 +5,7 @@ import { RawText } from "./scan/raw-text.ts";
 import { Text } from "./text.ts";
 import { Utf8Text } from "./utf8-text.ts";
 
-const KIND = { string: 1, scalar: 2, array: 3, object: 4, key: 5, index: 6 } as const;
+const KIND = { string: 1, scalar: 2, array: 3, object: 4, key: 5, index: 6, number: 7 } as const;
 
 const hash = new Hash();
 const scratch = Buffer.alloc(2 ** 16);
@@ -73,6 +73,12 @@ function hashPart(part: Part, waiting: Part[]): void {
   if (isText(value)) {
     startAt(part, KIND.string);
     hash.addHash(hashOfText(value));
+  } else if (typeof value === "number") {
+    startAt(part, KIND.number);
+    // Adding 0 makes -0 the same as 0, as it is in JSON.
+    scratchWords.setFloat64(0, value + 0);
+    hash.add(scratchWords.getInt32(0));
+    hash.add(scratchWords.getInt32(4));
   } else if (typeof value !== "object" || value === null) {
     startAt(part, KIND.scalar);
     addString(String(value ?? null));
