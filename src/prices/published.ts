@@ -1,31 +1,13 @@
-import { type ConditionalPrice, calcPrice, type ModelPrice } from "@pydantic/genai-prices";
+import type { ConditionalPrice, ModelPrice } from "@pydantic/genai-prices";
 import { remembered } from "../model/remembered.ts";
 import { below } from "../model/sorted.ts";
+import { findModel } from "./find-model.ts";
 import type { PriceList, Rates } from "./rates.ts";
 
 /** The pinned release and the day it was published. A test keeps it in step with package.json. */
 export const PUBLISHED_SOURCE = "genai-prices 0.1.13 of 2026-10-15";
 
-/** The table's prices by the time of day change only on such boundaries. */
-const QUARTER_HOUR = 15 * 60 * 1000;
-const QUARTERS_A_DAY = 96;
-
-function lookUp(model: string, provider: string | undefined, time: number | undefined) {
-  const timestamp = time === undefined ? undefined : new Date(time);
-  const named = provider && calcPrice({}, model, { providerId: provider, timestamp });
-  if (named) return named;
-  // A host that the table does not know may charge anything, unless it is the maker by another name.
-  const maker = calcPrice({}, model, { timestamp });
-  return !provider || (maker && provider.toLowerCase().includes(maker.provider.id)) ? maker : null;
-}
-
-/** Gateways write the host before the model's name, and Google's API writes `models/`. */
-function lookUpRouted(model: string, provider: string | undefined, time: number | undefined) {
-  const [, prefix, bare] = /^([\w-]+)\/(.+)$/.exec(model) ?? [];
-  const whole = lookUp(model, provider, time);
-  if (whole || !bare) return whole;
-  return lookUp(bare, provider ?? (prefix === "models" ? undefined : prefix), time);
-}
+const DAY_MS = 86_400_000;
 
 function ratesAt(prices: ModelPrice, input: number): Rates | undefined {
   const rate = (key: string) => {
@@ -47,48 +29,44 @@ function ratesAt(prices: ModelPrice, input: number): Rates | undefined {
   };
 }
 
-const ascending = (a: number, b: number) => a - b;
-
 /** The rates for a request of any size. They change only where a tier starts. */
 function bySize(prices: ModelPrice): (input: number) => Rates | undefined {
   const tiers = Object.values(prices).flatMap((price) =>
     typeof price === "object" ? price.tiers : [],
   );
-  const starts = tiers.map(({ start }) => start).sort(ascending);
+  const starts = tiers.map(({ start }) => start).sort((a, b) => a - b);
   const rates = [...starts, Infinity].map((most) => ratesAt(prices, most));
   return (input) => rates[below(starts, input)];
 }
 
-/** Makes the function that gives the same number to times at which a model's prices are the same. */
-function periodFinder(prices: readonly ConditionalPrice[]): (time: number) => number {
-  const days = prices
-    .flatMap(({ constraint }) => (constraint?.type === "start_date" ? constraint.start_date : []))
-    .map(Date.parse)
-    .sort(ascending);
-  const hourly = prices.some(({ constraint }) => constraint?.type === "time_of_date");
-  return (time) => {
-    const quarter = hourly ? Math.floor(time / QUARTER_HOUR) % QUARTERS_A_DAY : 0;
-    return below(days, time, true) * QUARTERS_A_DAY + quarter;
-  };
-}
+const timeOfDay = (time: number) => ((time % DAY_MS) + DAY_MS) % DAY_MS;
 
-const UNPRICED: PriceList = () => undefined;
+/** Makes the function that says whether some prices hold at a time. */
+function whenOf({ constraint }: ConditionalPrice): (time: number) => boolean {
+  if (!constraint) return () => true;
+  if (constraint.type === "start_date") {
+    const start = Date.parse(constraint.start_date);
+    return (time) => time >= start;
+  }
+  const start = Date.parse(`1970-01-01T${constraint.start_time}`);
+  const length = timeOfDay(Date.parse(`1970-01-01T${constraint.end_time}`) - start);
+  return (time) => timeOfDay(time - start) < length;
+}
 
 /** The prices of one model at one host. */
 function pricesOf(model: string, provider: string | undefined): PriceList {
-  const entry = lookUpRouted(model, provider, undefined);
-  if (!entry) return UNPRICED;
-  const { prices } = entry.model;
+  const prices = findModel(model, provider)?.prices ?? {};
   if (!Array.isArray(prices)) {
     const ratesFor = bySize(prices);
     return ({ input }) => ratesFor(input);
   }
-  const periodOf = periodFinder(prices);
-  const periods = new Map<number, ReturnType<typeof bySize>>();
+  const periods = prices.map((period) => ({
+    holdsAt: whenOf(period),
+    ratesFor: bySize(period.prices),
+  }));
   return ({ time, input }) => {
     if (time === undefined) return "needs-time";
-    const then = () => bySize(lookUpRouted(model, provider, time)?.model_price ?? {});
-    return remembered(periods, periodOf(time), then)(input);
+    return (periods.findLast(({ holdsAt }) => holdsAt(time)) ?? periods[0])?.ratesFor(input);
   };
 }
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { calcPrice } from "@pydantic/genai-prices";
+import { calcPrice, waitForUpdate } from "@pydantic/genai-prices";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { findModel } from "../../src/prices/find-model.ts";
 import { publishedPrices } from "../../src/prices/published.ts";
 import { priceOf } from "../../src/prices/rates.ts";
 import { auditRows } from "../support/example.ts";
@@ -41,6 +42,57 @@ test("a price equals the table's own reckoning, at any size and time", () => {
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+/** The names that a rule of the table spells out. */
+const namesIn = ({ or, and, regex: _, ...text }) =>
+  or?.flatMap(namesIn) ?? (and ? [and.flatMap(namesIn).join("-")] : Object.values(text));
+
+const PROVIDERS = await waitForUpdate();
+
+test("every name in the table finds the model that the package finds", () => {
+  for (const { id: providerId, models } of PROVIDERS) {
+    for (const name of new Set(models.flatMap(({ id, match }) => [id, ...namesIn(match)]))) {
+      const compact = name.replace(/(20\d\d)-(\d\d)-(\d\d)/, "$1$2$3");
+      for (const spelling of new Set([name, compact])) {
+        const found = calcPrice({}, spelling, { providerId });
+        if (found) expect(findModel(spelling, providerId)?.prices).toBe(found.model.prices);
+      }
+      if (name.includes("/")) continue;
+      expect(findModel(name, undefined)?.prices, name).toBe(calcPrice({}, name)?.model.prices);
+    }
+  }
+});
+
+test.each([
+  ["gpt-4o", "litellm"],
+  ["azure/gpt-4o", "litellm"],
+  ["gemini-2.5-pro", "google-vertex"],
+  ["Claude-Sonnet-4-5", "Google"],
+])("%s from %s is the model that the package finds", (model, providerId) => {
+  expect(findModel(model, providerId).prices).toBe(
+    calcPrice({}, model, { providerId }).model.prices,
+  );
+});
+
+test("prices that depend on the time change when the package says that they do", () => {
+  const prices = publishedPrices();
+  for (const { id: provider, models } of PROVIDERS) {
+    for (const { id: model, prices: periods } of models.filter((one) =>
+      Array.isArray(one.prices),
+    )) {
+      const days = ["2025-01-01", ...periods.flatMap((one) => one.constraint?.start_date ?? [])];
+      const hours = periods.flatMap(({ constraint: { start_time, end_time } = {} }) =>
+        start_time ? [start_time, end_time] : "00:00:00Z",
+      );
+      const changes = days.flatMap((day) => hours.map((hour) => Date.parse(`${day}T${hour}`)));
+      for (const time of changes.flatMap((change) => [change - 1, change])) {
+        const options = { providerId: provider, timestamp: new Date(time) };
+        const rate = calcPrice({}, model, options)?.model_price.input_mtok;
+        expect(prices({ model, provider, time, input: 1 })?.input, model).toBe(rate?.base ?? rate);
+      }
+    }
+  }
 });
 
 async function cost(facts, options) {
