@@ -286,6 +286,33 @@ describe("tools that have no spans", () => {
   });
 });
 
+describe("a result whose id is reused", () => {
+  const ask = asks("call_0", "read", { path: "a" });
+  const returned = handsBack("call_0", "old");
+  const run = (id, at) =>
+    tool(id, "root", at, "read", { path: "a" }, undefined, {
+      also: { "gen_ai.tool.call.id": "call_0" },
+    });
+  const step = (at, attributes) => chat(`m${at}`, "root", at, 1, attributes);
+
+  it.each([
+    ["two responses ask for it", [step(10, ask), step(20, ask), step(30, returned)]],
+    ["it is asked for again", [step(10, ask), step(20, { ...returned, ...ask })]],
+    ["it is an earlier trace's", [step(10, { ...returned, ...ask })]],
+    ["it comes before the call", [step(10, returned), step(20, ask)]],
+    ["two tool spans have it", [step(5), run("t1", 10), step(20, returned), run("t2", 30)]],
+  ])("is given to no call where %s", async (_, spans) => {
+    const asked = await askSpans([agent("root", null, 0), ...spans]);
+    expect(asked["tool-results"].verdict).toBe("unknown");
+  });
+
+  it("is not one that a retried request hands back again", async () => {
+    const spans = [step(10, ask), step(20, returned), step(30, returned)];
+    const asked = await askSpans([agent("root", null, 0), ...spans]);
+    expect(asked["tool-results"].answer).toMatchObject({ count: 1, size: 3 });
+  });
+});
+
 describe("size", () => {
   it("follows subagents 1,000 deep", async () => {
     const spans = Array.from({ length: 1001 }, (_, n) => [

@@ -52,7 +52,7 @@ function read(record: JsonObject, out: Output<Signal>, options: ReadOptions): vo
     ...(detail ?? { kind: "other" }),
   };
   // One process may serve several sessions, whose events share one sequence.
-  out.note("export", `${fingerprint(signal)}`, signal);
+  out.note("export", fingerprint(signal), signal);
 }
 
 /** Claude Code's own log events and spans, together or either alone. */

@@ -6,7 +6,8 @@ import { objects } from "../../values.ts";
 import type { Exchange } from "../dialects/dialect.ts";
 import type { Input, Message, Reply } from "../notes.ts";
 import { CAPPED, type Content, sizeOf } from "./content.ts";
-import { inputOf, readHistory, readMessage, replyOf } from "./messages.ts";
+import { readMessage } from "./message.ts";
+import { inputOf, readHistory, replyOf } from "./messages.ts";
 
 /** What a span shows of lost content: attributes that it dropped, or a length that values stop at. */
 export interface Limits {
@@ -31,7 +32,7 @@ export function readInput(
   options: ReadOptions,
 ): Input | undefined {
   if (!request) return limits.dropped && inputOf([], limits.dropped);
-  const messages = readHistory(rawMessages(request, "user"), options);
+  const messages = readHistory(rawMessages(request, "user"), options, limits.cutAt !== undefined);
   const input = inputOf(messages, request.hole ?? cutAmong(messages, limits));
   if (system && !system.hole) input.systemSize += sizeOf(system.written);
   if (input.kept === true) input.kept = limits.dropped ?? system?.hole ?? true;

@@ -5,7 +5,7 @@ import { name, number, object } from "../../values.ts";
 import { DETAILS_EVENT, EVENT_BODY, messageOfEvent } from "../dialects/genai-events.ts";
 import type { OtlpNote } from "../notes.ts";
 import { type LogRecord, type SpanRecord, STATUS_UNSET } from "../records.ts";
-import { readMessage } from "./messages.ts";
+import { readMessage } from "./message.ts";
 import { readSpan } from "./span.ts";
 
 /** The group of the records that name no trace. */

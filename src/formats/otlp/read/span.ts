@@ -11,7 +11,7 @@ import type { SpanNote, SpanRole } from "../notes.ts";
 import type { SpanRecord } from "../records.ts";
 import { CAPPED, type Content, callOf, contentOf, DROPPED, resultOf, sizeOf } from "./content.ts";
 import { type Limits, readInput, readResponse, replyIn } from "./exchange.ts";
-import { finishOf } from "./messages.ts";
+import { finishOf } from "./message.ts";
 import { type Status, statusOf } from "./status.ts";
 
 /** The GenAI conventions come last, since the others borrow some of their names. */

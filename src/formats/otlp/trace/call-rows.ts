@@ -30,7 +30,7 @@ function keepApart(call: ToolCallFacts, piece: string | undefined): void {
 
 /** Fills in a result from the request that handed it back to the model. */
 function addReturned(call: ToolCallFacts, trace: Trace): boolean {
-  const returned = typeof call.id === "string" && trace.returned.get(call.id);
+  const returned = trace.returns.get(call.id)?.result;
   // A message may word a result otherwise than its span, so the two sources are never mixed.
   if (returned && !trace.spansHoldResults) Object.assign(call, returned);
   return Boolean(returned);
@@ -101,9 +101,9 @@ export function addAsk(ask: Ask, place: Place, trace: Trace, out: Output<never>)
 export function addLateResults(place: Place, trace: Trace, out: Output<never>): void {
   if (trace.hasToolSpans || !place.shared) return;
   const own = new Set(trace.unrun.map(({ call }) => call.id));
-  for (const [callId, returned] of trace.returned) {
-    if (!returned || own.has(callId)) continue;
-    const { result, resultSize, resultText } = returned;
+  for (const { result: returned } of trace.returns.values()) {
+    if (!returned || own.has(returned.id)) continue;
+    const { id: callId, result, resultSize, resultText } = returned;
     const outcome = { result, resultSize, resultText, status: NO_SPAN };
     out.add("toolResults", place.session, `${trace.id}:${callId}`, { callId, ...outcome });
   }

@@ -82,10 +82,10 @@ function idsOfCalls({ invocations, unrun, hasToolSpans }: Trace): Set<unknown> {
 
 /** A last response may ask for a call that nobody runs. One that the agent went on from did run. */
 function* lostToolSpans(trace: Trace): Generator<Position> {
-  const { invocations, unrun, unasked, returned, hasToolSpans } = trace;
+  const { invocations, unrun, unasked, returns, hasToolSpans } = trace;
   const lastSteps = new Set(invocations.map((invocation) => stepsOf(invocation).at(-1)));
   for (const { call, response } of hasToolSpans ? unrun : []) {
-    if (!lastSteps.has(response) || unasked.size > 0 || returned.has(String(call.id))) {
+    if (!lastSteps.has(response) || unasked.size > 0 || returns.has(call.id)) {
       yield response;
     }
   }

@@ -1,7 +1,8 @@
 import type { Note } from "../../format.ts";
-import type { OtlpNote, Returned } from "../notes.ts";
+import type { OtlpNote } from "../notes.ts";
 import { type Invocation, Invocations, type RollUp } from "./invocations.ts";
 import { type Pairing, pairCalls } from "./pairing.ts";
+import { type Returns, returnsIn } from "./returns.ts";
 import { buildTree, type Tree } from "./tree.ts";
 
 /** One trace, put together. */
@@ -17,24 +18,9 @@ export interface Trace extends Tree, Pairing {
   flat: boolean;
   /** It is flat and has several agents, so any call may be any one's. */
   mingled: boolean;
-  /** The results that requests hand back to the model, by call id. `null` if the id is reused. */
-  returned: Map<string, Returned | null>;
+  returns: Returns;
   /** The length at which the exporter is seen to cut values. */
   lengthLimit: number;
-}
-
-function returnedResults(invocations: readonly Invocation[]): Trace["returned"] {
-  const returned: Trace["returned"] = new Map();
-  for (const { responses } of invocations) {
-    for (const { span } of responses) {
-      for (const result of span.input?.results ?? []) {
-        const earlier = returned.get(result.id);
-        const agrees = earlier === undefined || earlier?.result === result.result;
-        returned.set(result.id, agrees ? result : null);
-      }
-    }
-  }
-  return returned;
 }
 
 /** An idle agent span in a broken trace may be a proxy for an agent in one of the other pieces. */
@@ -76,7 +62,7 @@ export function assembleTrace(id: string, notes: readonly Note<OtlpNote>[]): Tra
     ),
     flat,
     mingled: flat && nodes.filter(({ span }) => span.role === "agent").length > 1,
-    returned: returnedResults(invocations),
+    returns: returnsIn(invocations),
     lengthLimit: nodes.reduce((limit, { span }) => Math.min(limit, span.cutAt ?? limit), Infinity),
   };
 }
