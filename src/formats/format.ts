@@ -89,7 +89,7 @@ export interface Output<Kept = unknown> {
    */
   note(group: string, key: string | number, value: Kept): void;
   /** A note that the reader goes on filling in. Call what it returns after each change. */
-  draft(group: string, key: string, value: Kept): () => void;
+  draft(group: string, key: string | number, value: Kept): () => void;
   /** Cites the next rows to a note, or to an object inside a record of many lines. */
   cite(source: Position | JsonObject): void;
   /** The next rows are from this edition of their session's log. Only the highest one counts. */

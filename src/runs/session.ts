@@ -1,4 +1,5 @@
 import type { Format } from "../formats/format.ts";
+import type { Placed } from "../model/facts/placed.ts";
 import {
   type FactTable,
   isStep,
@@ -10,6 +11,7 @@ import {
 import { joinResults } from "./join.ts";
 import type { Damage, Session } from "./run.ts";
 import type { StoredSession } from "./store.ts";
+import { uniformModelCall } from "./uniform.ts";
 
 export interface Surroundings {
   format: Format;
@@ -18,8 +20,8 @@ export interface Surroundings {
   owners: ReadonlyMap<string, string>;
 }
 
-const rank = (row: object) =>
-  "order" in row && typeof row.order === "number" ? row.order : Number.MAX_VALUE;
+const rank = ({ order }: Position & Placed) =>
+  typeof order === "number" ? order : Number.MAX_VALUE;
 
 const inOrder = (a: Row<FactTable>, b: Row<FactTable>) =>
   rank(a) - rank(b) || a.line - b.line || (a.key < b.key ? -1 : 1);
@@ -47,7 +49,9 @@ export function buildSession(
   { format, damage, owners }: Surroundings,
 ): Session {
   const own = <T extends FactTable>(table: T): Row<T>[] => {
-    const rows = [...(stored.rows[table]?.values() ?? [])] as (Row<T> & { origin?: string })[];
+    const keyed = stored.rows[table];
+    if (!keyed) return [];
+    const rows = Array.from(keyed.values() as Iterable<Row<T> & Placed>);
     const { ownFrom } = stored.facts;
     const isOwn = (row: (typeof rows)[number]) =>
       (owners.get(row.origin ?? "") ?? stored.id) === stored.id &&
@@ -65,7 +69,7 @@ export function buildSession(
     open: false,
     calls,
     turns: own("turns"),
-    modelCalls: own("modelCalls"),
+    modelCalls: own("modelCalls").map(uniformModelCall),
     messages: own("messages"),
     edits: own("edits"),
     approvals: own("approvals"),

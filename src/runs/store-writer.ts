@@ -40,7 +40,7 @@ export class StoreWriter implements Output, Position {
     this.#store.addNote(group, { key, value, file: this.file, line: this.line });
   }
 
-  draft(group: string, key: string, value: unknown): () => void {
+  draft(group: string, key: string | number, value: unknown): () => void {
     const store = this.#store;
     const note = { key, value, file: this.file, line: this.line };
     let packings = store.packings;

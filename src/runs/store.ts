@@ -31,9 +31,10 @@ export interface StoredSession {
   packed: (Packed & { origins: Float64Array })[];
 }
 
-/** Most logs fit without the cost of packing. One that does not is packed often, to stay small. */
-const MOST_LOOSE_AT_FIRST = 150_000;
-export const MOST_LOOSE = 25_000;
+/** Most logs fit without the cost of packing. */
+const MOST_LOOSE_AT_FIRST = 250_000;
+/** Rows that will be packed anyway go soon, before the garbage collector has had to move them. */
+export const MOST_LOOSE = 2000;
 const MOST_UNKNOWN_TYPES = 200;
 const OTHER_TYPES = "(others)";
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import type { Decoder } from "../../../input/decoder.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
@@ -34,7 +33,7 @@ export const folderSays = (file: string): string =>
 export const savedOutputs: Decoder = {
   claims: (_head, file) => isSavedOutput(file),
   async read(chunks, sink) {
-    const hash = createHash("sha1");
+    const hash = (await import("node:crypto")).createHash("sha1");
     for await (const chunk of chunks) hash.update(chunk);
     sink.record({ savedOutputDigest: hash.digest("hex") }, 1);
   },

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { Facts, LossFacts } from "../../../model/facts.ts";
 import type { Output, ReadOptions } from "../../format.ts";
@@ -97,7 +96,7 @@ export class Thread implements Line {
       this.#working = false;
       this.latest.id = undefined;
       // Copies of a stretch may differ in length, so none may stand in for another.
-      this.#stretchChanged = this.out.draft(this.root, randomUUID(), stretch);
+      this.#stretchChanged = this.out.draft(this.root, Math.random(), stretch);
     }
     stretch.ids.push(fingerprint(id));
     stretch.until = late && linked ? stretch.until : this.order;
