@@ -91,6 +91,14 @@ test.each([
   expect(runsOf(log)).toEqual(runsOf(whole));
 });
 
+test("planning the ranges of a file counts none of its fields", async () => {
+  const counted = [];
+  const { options } = toyLog({ counter: { add: (record) => counted.push(record) } });
+  const { files } = findFiles([folderWith({ log: sessions.flat() })]);
+  expect((await planTasks(files, options, 2000)).length).toBeGreaterThan(4);
+  expect(counted).toEqual([]);
+});
+
 test("a file is left in one piece if it is compressed, or its reader needs what came before", async () => {
   const text = jsonLines(sessions.flat());
   const folder = folderWith({ plain: text, stored: gzipSync(text, { level: 0 }) });

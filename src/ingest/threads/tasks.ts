@@ -50,7 +50,7 @@ function syntaxOf(path: string, formats: readonly Format[]): { decoder?: Decoder
 
 async function tasksOf(file: FoundFile, options: LogOptions, rangeSize: number): Promise<Task[]> {
   const { path, size = 0 } = file;
-  const head = new Log(options);
+  const head = new Log({ ...options, counter: undefined });
   const syntax = syntaxOf(path, options.formats);
   const format = syntax && (await formatOf(path, head, syntax.decoder));
   if (!format) return [file];
