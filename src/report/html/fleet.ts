@@ -3,6 +3,7 @@ import type { Question } from "../../catalog/question.ts";
 import type { Standing } from "../../catalog/verdict.ts";
 import { BEYOND_ANY_CAPTURE, type EvidenceId } from "../../model/evidence.ts";
 import { commonestFirst } from "../../model/group-by.ts";
+import { remembered } from "../../model/remembered.ts";
 import type { Run } from "../../runs/run.ts";
 import { producerName } from "../words/audit.ts";
 
@@ -41,13 +42,12 @@ export class Fleet {
   add({ id, sessions: [{ scheme, facts }] }: Run, standings: readonly Standing[]): void {
     const { version, file } = facts;
     const producer = producerName(scheme.title, version);
-    const cohort: Cohort = this.cohorts.get(producer) ?? {
+    const cohort = remembered(this.cohorts, producer, () => ({
       format: scheme.title,
       version,
       runs: 0,
       groups: new Map(),
-    };
-    this.cohorts.set(producer, cohort);
+    }));
     cohort.runs++;
     for (const [index, group] of this.#groups.entries()) {
       const { known = 0, asked = 0 } = cohort.groups.get(group) ?? {};

@@ -10,6 +10,8 @@ import {
   gapText,
   headline,
   keyQuestions,
+  scoreText,
+  sourcesOf,
   unknownQuestions,
 } from "../words/audit.ts";
 import { cite } from "../words/citations.ts";
@@ -33,13 +35,15 @@ export const KEY =
 export const askCell = ({ ask, id }: Pick<QuestionResult, "ask" | "id">): string =>
   `${escapeMarkdown(ask)}<br>${code(id)}`;
 
-function resultCell({ verdict, summary, exercised, citations }: QuestionResult): string {
-  const cited = verdict !== "unknown" && exercised && citations.length > 0;
-  return escapeMarkdown(summary) + (cited ? ` <sub>${escapeMarkdown(cite(citations))}</sub>` : "");
+function resultCell(result: QuestionResult): string {
+  const places = escapeMarkdown(cite(sourcesOf(result)));
+  return escapeMarkdown(result.summary) + (places && ` <sub>${places}</sub>`);
 }
 
 function gapsCell({ missing }: QuestionResult, audit: Audit): string {
-  const shown = missing.slice(0, MOST_GAPS).map((gap) => escapeMarkdown(gapText(gap, audit)));
+  const shown = missing
+    .slice(0, MOST_GAPS)
+    .map((gap) => escapeMarkdown(gapText(gap, audit.log.runs)));
   const more = missing.length - shown.length;
   return [...shown, ...(more > 0 ? [`and ${plural(more, "more gap")}`] : [])].join("<br>");
 }
@@ -70,13 +74,13 @@ function eachRun({ runs = [] }: Audit, most: number): string {
 
 /** An audit as GitHub-flavoured Markdown that fits one comment, whatever the log. */
 export function renderMarkdown(audit: Audit): string {
-  const { questions, verdicts, dimensions, without, warnings } = audit;
+  const { questions, verdicts, without, warnings } = audit;
   const having = (verdict: Verdict) => questions.filter((result) => result.verdict === verdict);
   const row = (result: QuestionResult) => [askCell(result), resultCell(result)];
   const counts = VERDICTS.map(
     (verdict) => `${ICONS[verdict]} **${verdicts[verdict]}** ${countedAs(verdict, audit)}`,
   );
-  const scores = DIMENSION_IDS.map((id) => String(dimensions[id].score ?? "–"));
+  const scores = DIMENSION_IDS.map((id) => scoreText(audit, id));
   const key = keyQuestions(audit).map((result) => [ICONS[result.verdict], ...row(result)]);
   const unknown = having("unknown").map((result) => [...row(result), gapsCell(result, audit)]);
   const interpreted = having("requires-interpretation").map((result) => [

@@ -2,7 +2,7 @@ import type { QuestionResult } from "../../audit/audit-schema.ts";
 import { plural } from "../../catalog/says.ts";
 import { VERDICTS } from "../../catalog/verdict.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
-import { evidenceIn, VERDICT_NAMES } from "../words/audit.ts";
+import { evidenceIn, scoreText, VERDICT_NAMES } from "../words/audit.ts";
 import { alignQuestions, comparisonHeadline, type NamedAudit } from "../words/comparison.ts";
 import { askCell, ICONS, KEY } from "./audit.ts";
 import { escapeMarkdown, fitComment, folded, section, table } from "./syntax.ts";
@@ -30,7 +30,7 @@ export function renderMarkdownComparison(audits: readonly NamedAudit[]): string 
     ]);
     const scores = DIMENSION_IDS.map((id) => [
       id,
-      ...shown.map(({ audit }) => String(audit.dimensions[id].score ?? "–")),
+      ...shown.map(({ audit }) => scoreText(audit, id)),
     ]);
     const asked = (differing: boolean) =>
       table(

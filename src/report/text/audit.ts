@@ -5,7 +5,7 @@ import { isCore } from "../../catalog/question.ts";
 import { formatNumber, plural } from "../../catalog/says.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
 import { type Paint, PLAIN, type Terminal } from "../terminal.ts";
-import { describeLog, unknownQuestions, unknownTypes } from "../words/audit.ts";
+import { describeLog, reachOf, scoreText, unknownQuestions, unknownTypes } from "../words/audit.ts";
 import { cite } from "../words/citations.ts";
 import { schemaNotes, schemaNotices } from "../words/schema.ts";
 import { Page } from "./page.ts";
@@ -45,12 +45,11 @@ function remedy(evidence: readonly string[], gap: MissingEvidence | undefined): 
 function writeBestFix(page: Page, { fixes: [best], questions, without, log }: Audit): void {
   if (!best || without.length > 0) return;
   const earned = plural(best.earns.length, "more question");
-  const scope = best.verdicts < best.earns.length * log.runs ? ", for some runs" : "";
   page.line();
   const gap = questions
     .flatMap(({ missing }) => missing)
     .find(({ evidence, fix }) => best.evidence.includes(evidence) && fix === best.how[0]);
-  page.write(`${remedy(best.evidence, gap)} would answer ${earned}${scope}.`);
+  page.write(`${remedy(best.evidence, gap)} would answer ${earned}${reachOf(best, log.runs)}.`);
   if (best.how[0]) page.aside(gap?.cause === "undeclared" ? DECLARE_TOOLS : best.how[0], 4);
 }
 
@@ -74,14 +73,14 @@ function writeFootnotes(page: Page, { log, runs }: Audit): void {
 }
 
 export function renderText(audit: Audit, terminal: Terminal = PLAIN): string {
-  const { dimensions, questions, without } = audit;
+  const { questions, without } = audit;
   const page = new Page(terminal);
   const results = new ResultWriter(page);
   page.write(describeLog(audit));
   if (without.length > 0) page.write(`Audited without ${without.join(", ")}`);
   for (const notice of schemaNotices(audit)) page.write(notice);
   for (const line of describeVerdicts(audit, page.paint)) page.line(line);
-  page.write(DIMENSION_IDS.map((id) => `${id} ${dimensions[id].score ?? "–"}`).join("  "));
+  page.write(DIMENSION_IDS.map((id) => `${id} ${scoreText(audit, id)}`).join("  "));
 
   // With few questions there is room for each in full.
   const core = questions.length > FEW_QUESTIONS ? questions.filter(isCore) : [];

@@ -3,7 +3,7 @@ import { DIMENSION_IDS } from "../../model/evidence.ts";
 import { addTo } from "../../model/group-by.ts";
 import type { Side } from "../../plan/sides.ts";
 import { MARKS, markOf, printable, type Terminal } from "../terminal.ts";
-import { describeLog, evidenceIn, VERDICT_NAMES } from "../words/audit.ts";
+import { describeLog, evidenceIn, scoreText, VERDICT_NAMES } from "../words/audit.ts";
 import { alignQuestions, comparisonHeadline } from "../words/comparison.ts";
 import { Page } from "./page.ts";
 
@@ -48,8 +48,8 @@ export function renderTextComparison(sides: readonly Side[], terminal: Terminal)
   const { paint } = page;
   const letters = sides.map((_, index) => cell(letterOf(index)));
   const heading = (title: string) => page.heading(row(title, letters));
-  const figures = (label: string, figureOf: (side: Side) => number | null) => {
-    const cells = sides.map((side) => cell(String(figureOf(side) ?? "–")));
+  const figures = (label: string, figureOf: (side: Side) => number | string) => {
+    const cells = sides.map((side) => cell(String(figureOf(side))));
     page.line(row(label, cells));
   };
   const questions = (title: string, differing: boolean) => {
@@ -72,7 +72,7 @@ export function renderTextComparison(sides: readonly Side[], terminal: Terminal)
     figures(`${MARKS[verdict]} ${VERDICT_NAMES[verdict]}`, ({ audit }) => audit.verdicts[verdict]);
   }
   heading("Dimensions");
-  for (const id of DIMENSION_IDS) figures(id, ({ audit }) => audit.dimensions[id].score);
+  for (const id of DIMENSION_IDS) figures(id, ({ audit }) => scoreText(audit, id));
   questions("Where they differ", true);
   questions("Where they agree", false);
   return page.toString();

@@ -4,7 +4,7 @@ import type { Improvement, Step } from "../../plan/log-plan.ts";
 import type { Plan, PlannedEvidence } from "../../plan/plan.ts";
 import type { Volume } from "../../plan/volume.ts";
 import type { Terminal } from "../terminal.ts";
-import { describeLog, share } from "../words/audit.ts";
+import { describeLog, reachOf, share } from "../words/audit.ts";
 import { Page } from "./page.ts";
 
 const MOST_QUESTIONS = 6;
@@ -58,10 +58,11 @@ const addsToEarlier = (step: Step, index: number, steps: readonly Step[]) => {
 
 function writeSteps(page: Page, title: string, steps: readonly Step[], runs: number): void {
   if (steps.length > 0) page.heading(title);
-  for (const { evidence, earns, verdicts, how, fields } of steps.slice(0, MOST_STEPS)) {
+  for (const step of steps.slice(0, MOST_STEPS)) {
+    const { evidence, earns, how, fields } = step;
     const where = fields.length > 0 ? ` (${some(fields)})` : "";
     page.item(evidence.join(" + ") + where, `+${earns.length}`.padEnd(3));
-    page.write(`earns ${some(earns)}${verdicts < earns.length * runs ? ", for some runs" : ""}`, 4);
+    page.write(`earns ${some(earns)}${reachOf(step, runs)}`, 4);
     for (const way of how.slice(0, Math.max(MOST_WAYS, evidence.length))) page.aside(way, 4);
   }
   const more = steps.length - MOST_STEPS;

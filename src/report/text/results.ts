@@ -3,7 +3,7 @@ import { DECLARE_TOOLS } from "../../audit/gaps.ts";
 import { plural } from "../../catalog/says.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { markOf, printable } from "../terminal.ts";
-import { evidenceIn } from "../words/audit.ts";
+import { evidenceIn, gapText, sourcesOf } from "../words/audit.ts";
 import { cited } from "../words/citations.ts";
 import type { Page } from "./page.ts";
 
@@ -26,17 +26,16 @@ export class ResultWriter {
 
   /** A brief one has its main gap alone, so that the core questions fit the first screen. */
   question(result: QuestionResult, brief: boolean): void {
-    const { verdict, ask, id, summary, missing, citations, exercised, interpret } = result;
+    const { verdict, ask, id, summary, missing, exercised, interpret } = result;
     const page = this.#page;
     const { paint } = page;
-    const shows = verdict !== "unknown" && exercised;
     page.painted(`${markOf(verdict, paint)} ${paint.bold(printable(ask))} ${paint.dim(id)}`);
-    page.write(cited(summary, shows ? citations : [], brief ? 1 : 2), 4);
-    if (shows && interpret) page.aside(`To weigh: ${interpret}`, 4);
+    page.write(cited(summary, sourcesOf(result), brief ? 1 : 2), 4);
+    if (verdict !== "unknown" && exercised && interpret) page.aside(`To weigh: ${interpret}`, 4);
 
     const fresh = missing.filter((gap, index) => index === 0 || !this.#explained.has(nameOf(gap)));
     const shown = fresh.slice(0, brief ? 1 : MOST_GAPS);
-    for (const gap of shown) this.#gap(gap, result.runs.total > 1, brief);
+    for (const gap of shown) this.#gap(gap, result.runs.total, brief);
     const rest = missing.filter((gap) => !shown.includes(gap));
     if (rest.length === 0 || brief) return;
     page.aside(`- and ${plural(rest.length, "more gap")}, in ${evidenceIn(rest).join(", ")}`, 4);
@@ -57,9 +56,9 @@ export class ResultWriter {
     this.#explained.add(nameOf(gap));
   }
 
-  #gap(gap: MissingEvidence, manyRuns: boolean, brief: boolean): void {
+  #gap(gap: MissingEvidence, runs: number, brief: boolean): void {
     const explain = !brief && !this.#explained.has(nameOf(gap));
-    const line = manyRuns ? `${plural(gap.runs, "run")}: ${gap.message}` : gap.message;
+    const line = gapText(gap, runs);
     const hasPlace = gap.cause !== "never" || gap.runs === 0;
     this.#page.asideItem(explain && hasPlace ? cited(line, gap.citations, 1) : line, 4);
     if (!explain) return;

@@ -3,12 +3,13 @@ import type {
   EvidenceResult,
   Fix,
   MissingEvidence,
+  QuestionResult,
   RunVerdicts,
 } from "../../audit/audit-schema.ts";
 import { isCore } from "../../catalog/question.ts";
 import { formatNumber, plural } from "../../catalog/says.ts";
 import type { Verdict } from "../../catalog/verdict.ts";
-import type { EvidenceId } from "../../model/evidence.ts";
+import type { Dimension, EvidenceId } from "../../model/evidence.ts";
 
 // What several reports say of an audit, and in which words.
 
@@ -72,6 +73,17 @@ export function bestFixes({ fixes }: Audit): Fix[] {
 export const gainOf = ({ verdicts }: Fix, { log }: Audit): number =>
   Number((verdicts / Math.max(1, log.runs)).toPrecision(2));
 
+/** What to add to the questions that a fix earns, if it does not earn them for every run. */
+export const reachOf = ({ verdicts, earns }: Fix, runs: number): string =>
+  verdicts < earns.length * runs ? ", for some runs" : "";
+
+export const scoreText = ({ dimensions }: Audit, id: Dimension): string =>
+  String(dimensions[id].score ?? "–");
+
+/** The places that an answer comes from. An unknown, or a count of none, has none to show. */
+export const sourcesOf = ({ verdict, exercised, citations }: QuestionResult) =>
+  verdict !== "unknown" && exercised ? citations : [];
+
 /** The questions that lead a report: the core ones, or else the first few. */
 export function keyQuestions({ questions }: Audit): Audit["questions"] {
   const core = questions.filter(isCore);
@@ -86,8 +98,8 @@ export const evidenceIn = (gaps: readonly MissingEvidence[]): EvidenceId[] => [
 export const unknownQuestions = ({ verdicts }: RunVerdicts): string[] =>
   Object.keys(verdicts).filter((id) => verdicts[id] === "unknown");
 
-export const gapText = ({ runs, message }: MissingEvidence, { log }: Audit): string =>
-  log.runs > 1 ? `${plural(runs, "run")}: ${message}` : message;
+export const gapText = ({ runs, message }: MissingEvidence, allRuns: number): string =>
+  allRuns > 1 ? `${plural(runs, "run")}: ${message}` : message;
 
 /** The share of records that have it, rounded so that 0% means none and 100% means all. */
 export function share(part: number, whole: number): string {

@@ -2,7 +2,7 @@ import type { Audit, MissingEvidence, QuestionResult } from "../../../audit/audi
 import { groupOf } from "../../../catalog/catalog.ts";
 import { isCore } from "../../../catalog/question.ts";
 import { plural } from "../../../catalog/says.ts";
-import { gapText, VERDICT_NAMES } from "../../words/audit.ts";
+import { gapText, sourcesOf, VERDICT_NAMES } from "../../words/audit.ts";
 import { html } from "../markup.ts";
 import {
   asCaptured,
@@ -30,7 +30,7 @@ export function inGroups(questions: readonly QuestionResult[]): [string, Questio
 
 const gap = (missing: MissingEvidence, audit: Audit) =>
   html`<p><code>${missing.evidence}</code> <span class="quiet">${missing.reason.replace("-", " ")}</span></p>
-    <p>${gapText(missing, audit)}${missing.cause !== "never" && citations(missing.citations, 2)}</p>
+    <p>${gapText(missing, audit.log.runs)}${missing.cause !== "never" && citations(missing.citations, 2)}</p>
     <p class="quiet"><b>Fix</b> ${missing.fix}</p>`;
 
 /** Many runs share most of their gaps among all questions, so all but the main one are folded. */
@@ -51,7 +51,7 @@ function gaps(missing: readonly MissingEvidence[], audit: Audit) {
 function question(result: QuestionResult, audit: Audit) {
   const { id, ask, verdict, exercised, interpret, missing } = result;
   const known = verdict !== "unknown";
-  const body = html`<p class="answer">${summaryOf(result)}${known && exercised && citations(result.citations)}</p>
+  const body = html`<p class="answer">${summaryOf(result)}${citations(sourcesOf(result))}</p>
     ${known && !exercised && html`<p class="quiet">Not exercised: the format can record this, and the log holds no case of it.</p>`}
     ${known && exercised && interpret && html`<p class="weigh"><b>To weigh</b> ${interpret}</p>`}
     ${gaps(missing, audit)}

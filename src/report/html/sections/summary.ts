@@ -14,7 +14,7 @@ const MOST_FORMATS = 2;
 
 function keyQuestion(result: QuestionResult, audit: Audit): Markup {
   const [gap] = result.missing;
-  const why = gap && html`<p class="quiet">${gapText(gap, audit)}</p>`;
+  const why = gap && html`<p class="quiet">${gapText(gap, audit.log.runs)}</p>`;
   return html`<li class="marked" ${follows(result)}>
     ${mark(result.verdict)}
     <div>
