@@ -99,7 +99,8 @@ export function parseYaml<S extends z.ZodType>(
   } catch (cause) {
     throw at(0, `${(cause as Error).message}; write the aliased values out`);
   }
-  const parsed = schema.safeParse(data, { reportInput: true });
+  // Compiling a schema takes longer than one use of it saves.
+  const parsed = schema.safeParse(data, { reportInput: true, jitless: true });
   if (!parsed.success) {
     throw error(...explain(nearestIssue(mostTelling(parsed.error.issues)), schema));
   }

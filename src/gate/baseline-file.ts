@@ -11,7 +11,7 @@ export async function readBaseline(file: string): Promise<Baseline> {
   const { baselineSchema } = await import("./baseline-schema.ts");
   try {
     const text = readText(file);
-    const { data } = baselineSchema.safeParse(parseJson(text));
+    const { data } = baselineSchema.safeParse(parseJson(text), { jitless: true });
     // The YAML parser is slow to load, but it can point at a mistake.
     return (
       data ?? (await import("../config/yaml-file.ts")).parseYaml(text, file, baselineSchema).value

@@ -81,8 +81,6 @@ const finding =
 export const failure = finding("failure");
 export const note = finding("note");
 
-/** A few names, and a count of the rest. */
-export const listed = (names: readonly string[], most = 4): string =>
-  names.length > most
-    ? `${names.slice(0, most).join(", ")} and ${names.length - most} more`
-    : names.join(", ");
+/** The next step after most losses. */
+export const RESTORE =
+  "Write it as before; or, if the change is meant, run `answerable check --update`.";

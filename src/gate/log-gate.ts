@@ -6,12 +6,12 @@ import { baselineText } from "./baseline-file.ts";
 import { LogCensus } from "./census/log-census.ts";
 import { type Observed, observedIn } from "./census/observed.ts";
 import { capFindings } from "./compare/caps.ts";
+import type { Comparison } from "./compare/comparison.ts";
 import { fieldFindings } from "./compare/field-findings.ts";
 import { statusFindings } from "./compare/statuses.ts";
 import type { Finding } from "./finding.ts";
 import { judge } from "./judge.ts";
 import { type Against, baselineFor, type GateOptions, type GateOutcome } from "./options.ts";
-import type { Comparison } from "./standing.ts";
 import { BaselineTaker } from "./update/baseline-taker.ts";
 
 interface Parts {

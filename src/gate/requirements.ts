@@ -5,19 +5,16 @@ import type { Question } from "../catalog/question.ts";
 import { neededEvidence } from "../catalog/verdict.ts";
 import { DIMENSION_IDS, type Dimension } from "../model/evidence.ts";
 import type { Baseline } from "./baseline-schema.ts";
+import { isGated } from "./compare/comparison.ts";
 import { aboutGap } from "./compare/evidence-findings.ts";
-import { type Finding, failure, listed } from "./finding.ts";
-import { unique } from "./standing.ts";
+import { type Finding, failure } from "./finding.ts";
+import { listed, unique } from "./lists.ts";
 
 export interface Requirements {
   /** Ids or groups of questions that must not be unknown, whatever the cause. */
   require?: readonly string[];
   minScore?: Partial<Record<Dimension, number>>;
 }
-
-/** A question that a newer catalog adds to a group, or to a score, must not turn the gate red. */
-const isGated = (id: string, baseline: Baseline | undefined) =>
-  !baseline || Object.hasOwn(baseline.questions, id);
 
 function unknownButRequired(audit: Audit, required: readonly string[]): Finding[] {
   return audit.questions.flatMap(({ id, verdict, missing }) => {

@@ -10,10 +10,11 @@ import { evidenceFailures } from "./compare/evidence-findings.ts";
 import { redraftedRenames, withLikelyCause } from "./compare/schema-renames.ts";
 import { type Finding, note } from "./finding.ts";
 import { judge } from "./judge.ts";
+import { unique } from "./lists.ts";
 import { baselineFor, type GateOptions, type GateOutcome } from "./options.ts";
-import { standingsOf, unique } from "./standing.ts";
+import { standingsOf } from "./standing.ts";
 
-export interface SchemaGateOptions extends GateOptions {
+interface SchemaGateOptions extends GateOptions {
   /** An older schema to compare with, in place of a baseline. */
   against?: string;
 }

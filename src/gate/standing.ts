@@ -1,31 +1,11 @@
 import type { Audit, EvidenceResult, MissingEvidence } from "../audit/audit-schema.ts";
-import { neededEvidence } from "../catalog/verdict.ts";
 import type { Cause } from "../model/cell.ts";
 import { EVIDENCE, type EvidenceId } from "../model/evidence.ts";
 import type { Baseline, EvidenceBaseline } from "./baseline-schema.ts";
+import { unique } from "./lists.ts";
 
 /** Every run has these, so evidence for them is always put to the test. */
 const IN_EVERY_RUN: readonly string[] = ["session", "event"];
-
-export interface Comparison {
-  baseline: Baseline;
-  audit: Audit;
-}
-
-/** The questions that are asked now and were asked of the baseline. Others never fail the gate. */
-export const gatedQuestions = ({ audit, baseline }: Comparison): Audit["questions"] =>
-  audit.questions.filter(({ id }) => Object.hasOwn(baseline.questions, id));
-
-/** Of those, the ones that may need some of this evidence. */
-export const gatedQuestionsNeeding = (
-  comparison: Comparison,
-  evidence: readonly EvidenceId[],
-): string[] =>
-  gatedQuestions(comparison)
-    .filter(({ needs }) => neededEvidence(needs).some((id) => evidence.includes(id)))
-    .map(({ id }) => id);
-
-export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 export const gapsOf = (audit: Audit, id: EvidenceId): MissingEvidence[] =>
   [

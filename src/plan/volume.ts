@@ -2,6 +2,7 @@ import type { Format } from "../formats/format.ts";
 import { isObject } from "../input/json.ts";
 import { pathKeys } from "../input/scan/selection.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
+import { remembered } from "../model/remembered.ts";
 import { fieldsOf } from "../model/scheme.ts";
 
 export interface Volume {
@@ -63,8 +64,7 @@ export class Scales {
   }
 
   add(record: unknown, format: Format): void {
-    const useOf = this.#uses.get(format) ?? usesIn(format, this.#needed);
-    this.#uses.set(format, useOf);
+    const useOf = remembered(this.#uses, format, () => usesIn(format, this.#needed));
     const weigh = (value: unknown, above: string): void => {
       if (Array.isArray(value)) for (const item of value) weigh(item, above);
       for (const [key, member] of isObject(value) ? Object.entries(value) : []) {

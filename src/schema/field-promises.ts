@@ -4,6 +4,7 @@ import { isAbsent, type Path } from "../mapping/paths.ts";
 import { folded, isScalar } from "../mapping/patterns.ts";
 import { translator } from "../mapping/translate.ts";
 import type { Position } from "../model/facts.ts";
+import { remembered } from "../model/remembered.ts";
 import { valuesOf } from "./fields.ts";
 import { capIn, type Flaw, type Selection, type Sighting, selected, sight } from "./promises.ts";
 import type { EventSchema } from "./read/event-schema.ts";
@@ -84,10 +85,7 @@ export class RulePromises {
 
   /** Why the field is not guaranteed, in all such events or in those with one status. */
   flawsOf(name: FieldName, status?: "ok" | "error"): Flaw[] {
-    const key = `${name} ${status}`;
-    const flaws = this.#flaws.get(key) ?? this.#findFlaws(name, status);
-    this.#flaws.set(key, flaws);
-    return flaws;
+    return remembered(this.#flaws, `${name} ${status}`, () => this.#findFlaws(name, status));
   }
 
   #findFlaws(name: FieldName, status: string | undefined): Flaw[] {

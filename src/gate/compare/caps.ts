@@ -3,9 +3,9 @@ import type { Census } from "../census/census.ts";
 import { kindsInOrder } from "../census/counts.ts";
 import { CONTENT } from "../census/layout.ts";
 import { noLengths, showsLimit } from "../census/lengths.ts";
-import { type Finding, failure } from "../finding.ts";
-import { type Comparison, gapsOf, gatedQuestionsNeeding } from "../standing.ts";
-import { RESTORE } from "./field-findings.ts";
+import { type Finding, failure, RESTORE } from "../finding.ts";
+import { gapsOf } from "../standing.ts";
+import { type Comparison, gatedQuestionsNeeding } from "./comparison.ts";
 
 /** A writer may always cut values that are this long. One that cuts shorter ones has a new limit. */
 const LONG = 1000;

@@ -1,14 +1,9 @@
 import type { MissingEvidence } from "../../audit/audit-schema.ts";
 import { EVIDENCE, EVIDENCE_IDS } from "../../model/evidence.ts";
-import { type Finding, failure, listed, note } from "../finding.ts";
-import {
-  type Comparison,
-  gapsOf,
-  gatedQuestions,
-  isNewGap,
-  standingsOf,
-  unique,
-} from "../standing.ts";
+import { type Finding, failure, note } from "../finding.ts";
+import { listed, unique } from "../lists.ts";
+import { gapsOf, isNewGap, standingsOf } from "../standing.ts";
+import { type Comparison, gatedQuestions, isGated } from "./comparison.ts";
 
 const UPDATE = "Run `answerable check --update` to hold on to it.";
 
@@ -89,7 +84,7 @@ export function gainNotes({ baseline, audit }: Comparison): Finding[] {
     )
     .map(({ id }) => id);
   const asked = audit.questions.map(({ id }) => id);
-  const added = asked.filter((id) => !Object.hasOwn(baseline.questions, id));
+  const added = asked.filter((id) => !isGated(id, baseline));
   const dropped = Object.keys(baseline.questions).filter((id) => !asked.includes(id));
   const gains = [
     questions.length > 0 ? `now answered: ${listed(questions)}` : [],

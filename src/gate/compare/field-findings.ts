@@ -3,14 +3,13 @@ import { addTo } from "../../model/group-by.ts";
 import type { FormatBaseline } from "../baseline-schema.ts";
 import type { Census } from "../census/census.ts";
 import { ITEM, labelIn, UNTYPED } from "../census/walk.ts";
-import { type Finding, failure, listed, note } from "../finding.ts";
-import { type Comparison, unique } from "../standing.ts";
+import { type Finding, failure, note, RESTORE } from "../finding.ts";
+import { listed, unique } from "../lists.ts";
 import { changesSince } from "./changes.ts";
+import type { Comparison } from "./comparison.ts";
 import { type Change, isOfType } from "./field-changes.ts";
 import { lossFrom } from "./losses.ts";
 
-export const RESTORE =
-  "Write it as before; or, if the change is meant, run `answerable check --update`.";
 const REMAP =
   "Write it as before, or put the new name in the mapping and run `answerable check --update`.";
 

@@ -3,7 +3,9 @@ import type { FormatBaseline, Support } from "../baseline-schema.ts";
 import type { Census } from "../census/census.ts";
 import { isUnder } from "../census/names.ts";
 import { ITEM } from "../census/walk.ts";
-import { type Comparison, gapsOf, gatedQuestions, isNewGap, unique } from "../standing.ts";
+import { unique } from "../lists.ts";
+import { gapsOf, isNewGap } from "../standing.ts";
+import { type Comparison, gatedQuestions } from "./comparison.ts";
 import { type Change, fieldsIn, isOfType } from "./field-changes.ts";
 
 /** One format's records, then and now. */

@@ -6,9 +6,8 @@ import type { SchemaAudit } from "../../schema/audit-event-schema.ts";
 import type { EventType } from "../../schema/event-types.ts";
 import type { Baseline } from "../baseline-schema.ts";
 import { lastKey, likeness } from "../census/names.ts";
-import { type Finding, failure } from "../finding.ts";
-import { gatedQuestionsNeeding } from "../standing.ts";
-import { RESTORE } from "./field-findings.ts";
+import { type Finding, failure, RESTORE } from "../finding.ts";
+import { gatedQuestionsNeeding } from "./comparison.ts";
 
 interface Rename {
   gone: string;

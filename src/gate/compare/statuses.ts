@@ -1,7 +1,7 @@
 import type { FormatBaseline } from "../baseline-schema.ts";
 import type { Observed } from "../census/observed.ts";
 import { type Finding, failure, note } from "../finding.ts";
-import { type Comparison, gatedQuestionsNeeding } from "../standing.ts";
+import { type Comparison, gatedQuestionsNeeding } from "./comparison.ts";
 
 const LIST_IT =
   "List it under `values` in the mapping; or, if that is its meaning, run `answerable check --update`.";

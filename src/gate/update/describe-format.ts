@@ -6,7 +6,7 @@ import { isVaried, showsLimit } from "../census/lengths.ts";
 import { complaintIn, isFieldName, isUnder, keyWithin, subjectOf } from "../census/names.ts";
 import type { Observed } from "../census/observed.ts";
 import type { Swallowed } from "../census/swallowed.ts";
-import { unique } from "../standing.ts";
+import { unique } from "../lists.ts";
 
 const MOST = 2 / 3;
 const FEWEST_TO_TELL = 3;

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import type { EvidenceId } from "../../model/evidence.ts";
 import type { Support } from "../baseline-schema.ts";
-import { isNewGap, standingsOf, unique } from "../standing.ts";
+import { unique } from "../lists.ts";
+import { isNewGap, standingsOf } from "../standing.ts";
 
 /** Where a log has no failure, the fields that would show one change no answer, and still count. */
 const SHOWS_FAILURE: readonly EvidenceId[] = ["tool-status", "exit-code", "request-attempts"];

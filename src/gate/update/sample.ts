@@ -1,8 +1,10 @@
 import type { Format } from "../../formats/format.ts";
 import { selectionWithAllKeys } from "../../ingest/feed.ts";
 import type { JsonObject } from "../../input/json.ts";
+import { tooDeep } from "../../input/limits.ts";
 import { Window } from "../../input/scan/bytes.ts";
 import { Scanner } from "../../input/scan/scanner.ts";
+import { TOO_DEEP } from "../../input/scan/walker.ts";
 import type { Position } from "../../model/facts.ts";
 import { addTo } from "../../model/group-by.ts";
 import type { Census } from "../census/census.ts";
@@ -14,6 +16,16 @@ const MOST_CHARACTERS = 4_000_000;
 
 export interface Occurrence extends Member {
   kind: string;
+}
+
+/** Scanned from bytes of its own, a record keeps long strings in the form that is quickest to read. */
+function scanned(text: string, format: Format, { file, line }: Position): JsonObject {
+  try {
+    const scanner = new Scanner(new Window(Buffer.from(text)), line);
+    return scanner.take(0, selectionWithAllKeys(format)) as JsonObject;
+  } catch (error) {
+    throw error === TOO_DEEP ? tooDeep(file, line) : error;
+  }
 }
 
 /** The start of a log, kept in memory to be audited again with fields taken away. */
@@ -37,9 +49,7 @@ export class Sample {
     const text = JSON.stringify(original);
     this.#records++;
     this.#characters += text.length;
-    // Scanned from bytes of its own, it keeps long strings in the form that is quickest to read.
-    const scanner = new Scanner(new Window(Buffer.from(text)), line);
-    const record = scanner.take(0, selectionWithAllKeys(this.format)) as JsonObject;
+    const record = scanned(text, this.format, { file, line });
     addTo(this.files, file, { record, line });
     for (const { kind, members } of this.#census.unitsOf(record)) {
       for (const member of members) {

@@ -2,7 +2,7 @@ import { addTo } from "../../model/group-by.ts";
 import type { Support } from "../baseline-schema.ts";
 import type { Layout } from "../census/layout.ts";
 import { isUnder } from "../census/names.ts";
-import { unique } from "../standing.ts";
+import { unique } from "../lists.ts";
 import { type Harm, harmSince, untriedHarm } from "./harm.ts";
 import type { Occurrence } from "./sample.ts";
 import type { Trial } from "./trials.ts";
