@@ -5,6 +5,9 @@ import type { Stage, Stop } from "./stage.ts";
 /** Compressed bytes a step. It bounds the output that is held at once, to a thousand times this. */
 const STEP = 2 ** 15;
 
+/** Room for what most steps give, as zlib waits for this thread each time that it is full. */
+const OUTPUT_SIZE = 3 * WINDOW_SIZE;
+
 const MAGIC = Buffer.from("1f8b08", "hex");
 
 /** zlib drops the output of a step that fails, so a step ends where another member may begin. */
@@ -21,7 +24,7 @@ function* stepsOf(bytes: Buffer): Generator<Buffer> {
 /** Decompresses any number of gzip members. */
 export class Gunzip implements Stage {
   readonly #next: Stage;
-  readonly #stream = createGunzip({ chunkSize: WINDOW_SIZE });
+  readonly #stream = createGunzip({ chunkSize: OUTPUT_SIZE });
   readonly #output: Buffer[] = [];
   #written = 0;
   #flaw: Stop["flaw"];
@@ -51,15 +54,26 @@ export class Gunzip implements Stage {
 
   async stop({ final }: Stop): Promise<void> {
     if (final && !this.#stream.destroyed) await this.#run(() => this.#stream.end());
+    await this.#passOn();
     await this.#next.stop({ final, flaw: this.#flaw });
   }
 
+  /** zlib works on a thread of its own, while the next stage reads what the step before gave. */
   async #run(action: () => void): Promise<void> {
-    await new Promise<void>((resolve) => {
+    const ran = new Promise<void>((resolve) => {
       this.#wake = resolve;
       action();
     });
+    await this.#passOn();
+    await ran;
     while (this.#stream.read() !== null);
-    for (const bytes of this.#output.splice(0)) await this.#next.write(bytes);
+  }
+
+  async #passOn(): Promise<void> {
+    for (const bytes of this.#output.splice(0)) {
+      for (let at = 0; at < bytes.length; at += WINDOW_SIZE) {
+        await this.#next.write(bytes.subarray(at, at + WINDOW_SIZE));
+      }
+    }
   }
 }
