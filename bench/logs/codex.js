@@ -10,6 +10,12 @@ const tokensOf = ({ fresh, cached, output }) => ({
   total_tokens: fresh + cached + output,
 });
 
+/** Codex's ids for threads and turns are version 7 UUIDs, which begin with the time of their making. */
+function minted(id, time) {
+  const digits = time.toString(16).padStart(12, "0");
+  return `${digits.slice(0, 8)}-${digits.slice(8)}-7${id.slice(15)}`;
+}
+
 const message = (role, type, text) => ({ type: "message", role, content: [{ type, text }] });
 
 /** The call, the harness's report of it, and the output that the model sees. */
@@ -52,9 +58,10 @@ function encode({ id, start, turns }) {
     lines.push({ timestamp: iso(time), ordinal: lines.length, type, payload });
   const cwd = "/srv/app";
   const release = { cli_version: "0.150.0", source: "exec", model_provider: "openai" };
-  add("session_meta", start, { id, timestamp: iso(start), cwd, ...release });
+  add("session_meta", start, { id: minted(id, start), timestamp: iso(start), cwd, ...release });
   const total = { fresh: 0, cached: 0, output: 0 };
-  for (const { id: turn_id, time, prompt, steps } of turns) {
+  for (const { id, time, prompt, steps } of turns) {
+    const turn_id = minted(id, time);
     add("event_msg", time, { type: "task_started", turn_id, model_context_window: 258_400 });
     add("turn_context", time, { turn_id, cwd, approval_policy: "never", model: MODEL });
     add("response_item", time, message("user", "input_text", prompt));
