@@ -97,6 +97,10 @@ export interface SpanNote {
   tool?: ToolNote;
 }
 
+/** A tool that fails may have its error for a result even where results are not recorded. */
+export const holdsResult = ({ tool }: SpanNote): boolean =>
+  tool !== undefined && tool.call.status !== "error" && tool.call.result !== undefined;
+
 /** One message of a request or response, sent as a log record beside its span. */
 export interface MessageNote {
   role: "message";

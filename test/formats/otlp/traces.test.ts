@@ -286,6 +286,20 @@ describe("tools that have no spans", () => {
   });
 });
 
+it("takes a result from a message only in a trace whose tool spans hold none", async () => {
+  const traceOf = (trace, ...results) => [
+    agent("root", null, 0, {}, { trace }),
+    ...results.flatMap((result, n) => [
+      tool(`t${n}`, "root", 20 * n + 10, "read", { n }, result, { trace }),
+      chat(`m${n}`, "root", 20 * n + 20, 1, handsBack(`t${n}`, "12345"), { trace }),
+    ]),
+  ];
+  const spans = [...traceOf("own", "1", "22"), ...traceOf("none", undefined, undefined)];
+  for (const order of [spans, spans.toReversed()]) {
+    expect((await askSpans(order))["tool-results"].answer).toMatchObject({ count: 4, size: 13 });
+  }
+});
+
 describe("a result whose id is reused", () => {
   const ask = asks("call_0", "read", { path: "a" });
   const returned = handsBack("call_0", "old");

@@ -30,9 +30,11 @@ export function readInput(
   { request, system }: Exchange,
   limits: Limits,
   options: ReadOptions,
+  spansHoldResults: boolean,
 ): Input | undefined {
   if (!request) return limits.dropped && inputOf([], limits.dropped);
-  const messages = readHistory(rawMessages(request, "user"), options, limits.cutAt !== undefined);
+  const needs = { allSizes: limits.cutAt !== undefined, results: !spansHoldResults };
+  const messages = readHistory(rawMessages(request, "user"), options, needs);
   const input = inputOf(messages, request.hole ?? cutAmong(messages, limits));
   if (system && !system.hole) input.systemSize += sizeOf(system.written);
   if (input.kept === true) input.kept = limits.dropped ?? system?.hole ?? true;

@@ -27,10 +27,12 @@ export function finishOf(reasons: unknown): Finish | undefined {
 /** How much is taken from a message. Its holes always are. */
 interface Depth {
   size: boolean;
+  /** Which calls it holds the results of. */
+  resultIds: boolean;
   callsAndResults: boolean;
 }
 
-const IN_FULL: Depth = { size: true, callsAndResults: true };
+const IN_FULL: Depth = { size: true, resultIds: true, callsAndResults: true };
 
 class MessageReader {
   readonly message: Message;
@@ -71,9 +73,10 @@ class MessageReader {
 
   addResult(callId: unknown, content: unknown): void {
     this.#measure(content);
-    const id = this.#depth.callsAndResults && name(callId);
+    const id = this.#depth.resultIds && name(callId);
     if (!id) return;
-    const { result, resultSize, resultText } = resultOf(contentOf(content), this.#options);
+    const wanted = this.#depth.callsAndResults ? contentOf(content) : undefined;
+    const { result, resultSize, resultText } = resultOf(wanted, this.#options);
     this.message.results.push({ id, result, resultSize, resultText });
   }
 

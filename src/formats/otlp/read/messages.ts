@@ -14,20 +14,21 @@ const trimmed = <T>(list: T[]) => list.slice();
 const holeAmong = (messages: readonly Message[]) => messages.find(({ hole }) => hole)?.hole;
 
 /**
- * Every request repeats the history, so only what is new has its calls and results read. An agent's
+ * Every request repeats the history, so only what is new has its results read. An agent's
  * work since the last prompt, which is most of it, adds to no size of an `Input`.
  */
 export function readHistory(
   raw: readonly JsonObject[],
   options: ReadOptions,
-  allSizes: boolean,
+  needs: { allSizes: boolean; results: boolean },
 ): Message[] {
   const lastResponse = raw.findLastIndex(({ role }) => role === "assistant");
   const lastPrompt = raw.findLastIndex(({ role }) => role === "user");
   return raw.map((message, index) =>
     readMessage(message, options, {
-      size: allSizes || index <= lastPrompt || isSystem(message),
-      callsAndResults: index > lastResponse,
+      size: needs.allSizes || index <= lastPrompt || isSystem(message),
+      resultIds: index > lastResponse,
+      callsAndResults: index > lastResponse && needs.results,
     }),
   );
 }

@@ -3,8 +3,8 @@ import { isObject, type JsonObject } from "../../../input/json.ts";
 import type { Output, ReadOptions } from "../../format.ts";
 import { name, number, object } from "../../values.ts";
 import { DETAILS_EVENT, EVENT_BODY, messageOfEvent } from "../dialects/genai-events.ts";
-import type { OtlpNote } from "../notes.ts";
-import { type LogRecord, type SpanRecord, STATUS_UNSET } from "../records.ts";
+import { holdsResult, type OtlpNote } from "../notes.ts";
+import { type LogRecord, type OtlpRecord, type SpanRecord, STATUS_UNSET } from "../records.ts";
 import { readMessage } from "./message.ts";
 import { readSpan } from "./span.ts";
 
@@ -13,12 +13,6 @@ export const NO_TRACE = "";
 
 /** Stands for the id of a record that has none, so that a second copy is still the same record. */
 const madeUpId = (record: JsonObject) => `~${fingerprint(record).toString(16)}`;
-
-function noteSpan(span: SpanRecord, out: Output<OtlpNote>, options: ReadOptions): void {
-  const note = readSpan(span, name(span.spanId) ?? madeUpId(span), out, options);
-  // With its start in the key, a different span that has the same id comes to light.
-  out.note(name(span.traceId) ?? NO_TRACE, `${note.id}@${note.start}`, note);
-}
 
 /** Read as a span under the one that it names, it completes that span or stands in for it. */
 const detailsAsSpan = (log: LogRecord): SpanRecord => ({
@@ -34,14 +28,11 @@ const detailsAsSpan = (log: LogRecord): SpanRecord => ({
   resource: log.resource,
 });
 
-function noteLog(log: LogRecord, out: Output<OtlpNote>, options: ReadOptions): void {
-  const { attributes } = log;
-  const event = name(log.eventName) ?? name(attributes["event.name"]);
-  if (event === DETAILS_EVENT) {
-    noteSpan(detailsAsSpan(log), out, options);
-    return;
-  }
-  const said = messageOfEvent(event, log.body ?? attributes[EVENT_BODY]);
+const eventOf = (log: LogRecord) => name(log.eventName) ?? name(log.attributes["event.name"]);
+
+function noteMessage(log: LogRecord, out: Output<OtlpNote>, options: ReadOptions): void {
+  const event = eventOf(log);
+  const said = messageOfEvent(event, log.body ?? log.attributes[EVENT_BODY]);
   const span = name(log.spanId);
   if (!said || !span) {
     out.unknownType(event ? `log event ${event}` : "log record");
@@ -59,9 +50,23 @@ function noteLog(log: LogRecord, out: Output<OtlpNote>, options: ReadOptions): v
 
 /** Leaves a note of each span, and of each log record that the GenAI conventions define. */
 export function openReader(out: Output<OtlpNote>, options: ReadOptions) {
+  // This only spares work, so threads may still share a file: the rows are the same without it.
+  let traceWithResults: string | undefined;
+
+  const noteSpan = (span: SpanRecord) => {
+    const trace = name(span.traceId) ?? NO_TRACE;
+    const id = name(span.spanId) ?? madeUpId(span);
+    const note = readSpan(span, id, out, options, trace === traceWithResults);
+    if (holdsResult(note)) traceWithResults = trace;
+    // With its start in the key, a different span that has the same id comes to light.
+    out.note(trace, `${id}@${note.start}`, note);
+  };
+
   return (given: JsonObject): void => {
-    const record = isObject(given.attributes) ? given : { ...given, attributes: object(undefined) };
-    if (record.signal === "log") noteLog(record as LogRecord, out, options);
-    else noteSpan(record as SpanRecord, out, options);
+    const whole = isObject(given.attributes) ? given : { ...given, attributes: object(undefined) };
+    const record = whole as OtlpRecord;
+    if (record.signal !== "log") noteSpan(record);
+    else if (eventOf(record) === DETAILS_EVENT) noteSpan(detailsAsSpan(record));
+    else noteMessage(record, out, options);
   };
 }

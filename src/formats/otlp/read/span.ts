@@ -28,6 +28,8 @@ interface Reading extends Limits {
   inside: Inside;
   status: Status;
   options: ReadOptions;
+  /** Known of its trace. The results in its messages are then not used. */
+  spansHoldResults: boolean;
 }
 
 const fact = ({ inside, span, dialect }: Reading, key: keyof Keys): unknown =>
@@ -86,7 +88,7 @@ function readExchange(note: SpanNote, reading: Reading, inferred: boolean): void
   const said = readResponse(response, options);
   const usage = usageOf(reading);
   note.cutAt ??= cutLength(exchange.request) ?? cutLength(response);
-  note.input = readInput(exchange, reading, options);
+  note.input = readInput(exchange, reading, options, reading.spansHoldResults);
   note.finish = finishOf(fact(reading, "finish")) ?? said.at(-1)?.finish;
   if (note.role === "agent") {
     note.agent = { usage, ran: said.flatMap(({ results }) => results.map(({ id }) => id)) };
@@ -123,6 +125,7 @@ export function readSpan(
   id: string,
   out: Pick<Output, "unknownType">,
   options: ReadOptions,
+  spansHoldResults: boolean,
 ): SpanNote {
   const { attributes } = span;
   const status = statusOf(span);
@@ -154,11 +157,12 @@ export function readSpan(
     const role = roleFor(found);
     const inside = dialect.inside?.(span, role) ?? {};
     const dropped = count(span.droppedAttributes) ? DROPPED : undefined;
-    const reading = { span, dialect, inside, status, options, dropped, cutAt: inside.cutAt };
+    const { cutAt } = inside;
+    const reading = { span, dialect, inside, status, options, spansHoldResults, dropped, cutAt };
     note.role = role;
     note.scheme = dialect.schemeOf(attributes);
     note.agentName = name(fact(reading, "agent"));
-    note.cutAt = inside.cutAt;
+    note.cutAt = cutAt;
     note.sequence = inside.sequence;
     if (role === "tool") readTool(note, reading);
     else if (role === "other" || role === "step") note.callId = name(inside.callId);

@@ -31,14 +31,15 @@ function doubtReusedIds(returns: Returns, { responses, executions }: Invocation)
   }
 }
 
-export function returnsIn(invocations: readonly Invocation[]): Returns {
+/** Where tool spans hold the results, messages may have been read for their ids alone. */
+export function returnsIn(invocations: readonly Invocation[], idsOnly: boolean): Returns {
   const returns: Returns = new Map();
   for (const { responses } of invocations) {
     for (const { span } of responses) {
       for (const result of span.input?.results ?? []) {
         const earlier = returns.get(result.id);
         if (!earlier) returns.set(result.id, { result, request: span, asks: 0, runs: 0 });
-        else if (earlier.result?.result !== result.result) earlier.result = undefined;
+        else if (!idsOnly && earlier.result?.result !== result.result) earlier.result = undefined;
       }
     }
   }

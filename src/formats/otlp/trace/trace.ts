@@ -1,5 +1,5 @@
 import type { Note } from "../../format.ts";
-import type { OtlpNote } from "../notes.ts";
+import { holdsResult, type OtlpNote } from "../notes.ts";
 import { type Invocation, Invocations, type RollUp } from "./invocations.ts";
 import { type Pairing, pairCalls } from "./pairing.ts";
 import { type Returns, returnsIn } from "./returns.ts";
@@ -41,7 +41,7 @@ export function assembleTrace(id: string, notes: readonly Note<OtlpNote>[]): Tra
   const invocations = withoutCutOffProxies(all);
   const { roots, nodes, orphans, tangled } = tree;
   const { linked, unrun, unasked } = pairCalls(invocations);
-  const calls = nodes.map(({ span }) => span.tool?.call).filter((call) => call !== undefined);
+  const spansHoldResults = nodes.some(({ span }) => holdsResult(span));
   const flat = roots.length > 1 && roots.some(({ span }) => span.model ?? span.tool);
   return {
     id,
@@ -55,14 +55,12 @@ export function assembleTrace(id: string, notes: readonly Note<OtlpNote>[]): Tra
     invocations,
     rollUps,
     hasAgentSpans: invocations.some(({ span }) => span),
-    hasToolSpans: calls.length > 0,
-    hasExitCodes: calls.some(({ exitCode }) => exitCode !== undefined),
-    spansHoldResults: calls.some(
-      ({ status, result }) => status !== "error" && result !== undefined,
-    ),
+    hasToolSpans: nodes.some(({ span }) => span.tool),
+    hasExitCodes: nodes.some(({ span }) => span.tool?.call.exitCode !== undefined),
+    spansHoldResults,
     flat,
     mingled: flat && nodes.filter(({ span }) => span.role === "agent").length > 1,
-    returns: returnsIn(invocations),
+    returns: returnsIn(invocations, spansHoldResults),
     lengthLimit: nodes.reduce((limit, { span }) => Math.min(limit, span.cutAt ?? limit), Infinity),
   };
 }
