@@ -1,4 +1,4 @@
-import { isAscii, isUtf8 } from "node:buffer";
+import { isAscii, isUtf8, transcode } from "node:buffer";
 import { Text } from "./text.ts";
 
 /** No character takes more bytes for each of its UTF-16 units. */
@@ -7,14 +7,7 @@ const MOST_BYTES_A_UNIT = 3;
 /** Enough bytes for some units, and for the character that a cut may spoil. */
 const spanOf = (length: number) => MOST_BYTES_A_UNIT * (length + 1);
 
-/** How many UTF-16 units a byte begins, by its upper half. */
-const UNITS = Uint8Array.of(1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 2);
-
-function unitsIn(bytes: Uint8Array): number {
-  let units = 0;
-  for (let at = 0; at < bytes.length; at++) units += UNITS[(bytes[at] ?? 0) >> 4] ?? 0;
-  return units;
-}
+const unitsIn = (utf8: Buffer) => transcode(utf8, "utf8", "utf16le").length / 2;
 
 /** A string that is still in the UTF-8 that it was read from, as protobuf holds it. */
 export class Utf8Text extends Text {
