@@ -83,10 +83,7 @@ export interface Output<Kept = unknown> {
   session(id: string, facts: SessionFacts): void;
   /** Takes ownership of `facts`, which must not change afterwards. The session need not have been announced. */
   add<T extends FactTable>(table: T, session: string, key: string, facts: Facts[T]): void;
-  /**
-   * Keeps small, plain, final data for `resolve`. Of notes with one group and key, one is kept.
-   * The reader may go on filling in a value for as long as it reads.
-   */
+  /** Keeps small, plain, final data for `resolve`. Of notes with one group and key, one is kept. */
   note(group: string, key: string | number, value: Kept): void;
   /** A note that the reader goes on filling in. Call what it returns after each change. */
   draft(group: string, key: string | number, value: Kept): () => void;

@@ -8,25 +8,12 @@ import type { Damage } from "../runs/run.ts";
 import { StoreWriter } from "../runs/store-writer.ts";
 import { dropField } from "./drop-field.ts";
 import type { Log } from "./log.ts";
+import { selectionOf, selectionWithAllKeys } from "./selections.ts";
 
 /** A file whose first records no format knows is not a log. */
 const RECORDS_TO_RECOGNISE = 100;
 const DAMAGED_LINES_TO_RECOGNISE = 10_000;
 export const MOST_DAMAGED_LINES = 5;
-
-/** Makes the function that gives each format's selection, which learns as it is used. */
-function selector(others?: Selection): (format: Format) => Selection {
-  const selections = new WeakMap<Format, Selection>();
-  return (format) => {
-    const { fields, bulk } = format.envelope ?? format;
-    const selection = selections.get(format) ?? Selection.of(fields, bulk, others);
-    selections.set(format, selection);
-    return selection;
-  };
-}
-
-export const selectionOf = selector();
-export const selectionWithAllKeys = selector(Selection.LAZILY);
 
 const addsNothing = (file: string, longer: string, { folderSays }: Format) =>
   folderSays !== undefined && folderSays(file) === folderSays(longer) && isPrefix(file, longer);
@@ -123,8 +110,8 @@ export class Feed implements RecordSink {
 
   #narrow(): void {
     const { observe, counter, withoutFields } = this.#log.options;
-    if (!this.format || observe || withoutFields.length > 0) return;
-    const needsAllKeys = counter || this.#wholeRecords > 0;
+    if (!this.format || observe) return;
+    const needsAllKeys = counter || withoutFields.length > 0 || this.#wholeRecords > 0;
     this.selection = needsAllKeys ? selectionWithAllKeys(this.format) : selectionOf(this.format);
   }
 

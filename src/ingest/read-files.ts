@@ -1,11 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { findFiles } from "../input/files.ts";
-import { likelyPrefixes } from "../input/prefixes.ts";
 import type { Log } from "./log.ts";
 import { Board } from "./threads/board.ts";
-import { Crew, threadsFor } from "./threads/crew.ts";
+import { Crew } from "./threads/crew.ts";
+import { shareOut } from "./threads/shares.ts";
 import { TaskReader } from "./threads/task-reader.ts";
-import { planTasks } from "./threads/tasks.ts";
 
 interface BytesRead {
   /** Bytes as they lie in the files, compressed or not. */
@@ -32,7 +31,7 @@ const TURN_MS = 50;
 export async function readFiles(
   paths: readonly string[],
   log: Log,
-  { from, threads: asked, onProgress }: ReadingOptions = {},
+  { from, threads, onProgress }: ReadingOptions = {},
 ): Promise<void> {
   const found = findFiles(paths);
   for (const path of found.others) log.files.set(path, false);
@@ -40,15 +39,8 @@ export async function readFiles(
   const files = found.files.filter(({ size }) => size !== undefined);
   const total = pipes.length > 0 ? undefined : files.reduce((sum, { size = 0 }) => sum + size, 0);
 
-  const { observe, counter, showContent, tools, withoutFields } = log.options;
-  const longer = likelyPrefixes(files);
-  const originals = files.filter(({ path }) => !longer.has(path));
-  const copies = files.filter(({ path }) => longer.has(path));
-  const threads = observe ? 1 : threadsFor(originals, asked);
-  const tasks = [
-    ...(threads > 1 ? await planTasks(originals, log.options) : originals),
-    ...copies.map((file) => ({ ...file, longer: longer.get(file.path) })),
-  ];
+  const { counter, showContent, tools, withoutFields } = log.options;
+  const { tasks, workers } = await shareOut(files, log.options, threads);
   const board = Board.forTasks(tasks.length);
   const briefing = {
     from,
@@ -60,7 +52,7 @@ export async function readFiles(
     tasks,
     board: board.cells,
   };
-  const crew = new Crew(log, Math.max(Math.min(threads, tasks.length) - 1, 0), briefing);
+  const crew = new Crew(log, workers, briefing);
 
   const report = (finished = false) => onProgress?.({ done: board.bytesRead, total, finished });
   let turnEnds = Date.now() + TURN_MS;

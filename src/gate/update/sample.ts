@@ -1,5 +1,5 @@
 import type { Format } from "../../formats/format.ts";
-import { selectionWithAllKeys } from "../../ingest/feed.ts";
+import { selectionWithAllKeys } from "../../ingest/selections.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { tooDeep } from "../../input/limits.ts";
 import { Window } from "../../input/scan/bytes.ts";

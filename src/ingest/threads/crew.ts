@@ -1,30 +1,11 @@
-import { existsSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { FoundFile } from "../../input/files.ts";
 import { UserError } from "../../model/user-error.ts";
 import { addParcel } from "../../runs/packing/parcel.ts";
 import type { Log } from "../log.ts";
 import { type Account, addAccount, type Briefing, type Message } from "./messages.ts";
 
 /** The build puts it beside this module's chunk. The source has none, and reads on one thread. */
-const WORKER = new URL("./worker.js", import.meta.url);
-
-const MOST_THREADS = 8;
-/** Work is counted in bytes of plain JSON. A thread takes about as long to start as to read this. */
-const WORK_A_THREAD = 24 * 2 ** 20;
-const WORK_TO_OPEN_A_FILE = 2 ** 15;
-const USUAL_COMPRESSION = 8;
-
-const workOf = ({ path, size = 0 }: FoundFile) =>
-  WORK_TO_OPEN_A_FILE + size * (/\.(gz|zstd?)$/.test(path) ? USUAL_COMPRESSION : 1);
-
-/** How many threads should read some files, the main one included. */
-export function threadsFor(files: readonly FoundFile[], asked: number | undefined): number {
-  const worthwhile = Math.floor(files.reduce((sum, file) => sum + workOf(file), 0) / WORK_A_THREAD);
-  const threads = asked ?? Math.min(worthwhile, availableParallelism(), MOST_THREADS);
-  return threads > 1 && existsSync(WORKER) ? threads : 1;
-}
+export const WORKER = new URL("./worker.js", import.meta.url);
 
 /** The workers that read beside the main thread. Their parcels enter the log as they come. */
 export class Crew {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { otlp } from "../../../src/formats/otlp/envelope.ts";
 import { otlpFormat } from "../../../src/formats/otlp/index.ts";
-import { selectionOf } from "../../../src/ingest/feed.ts";
+import { selectionOf } from "../../../src/ingest/selections.ts";
 import { decodeTracesRequest } from "../../../src/input/otlp-protobuf.ts";
 import { Window } from "../../../src/input/scan/bytes.ts";
 import { Scanner } from "../../../src/input/scan/scanner.ts";

@@ -1,0 +1,19 @@
+import type { Format } from "../formats/format.ts";
+import { Selection } from "../input/scan/selection.ts";
+import { remembered } from "../model/remembered.ts";
+
+/** Makes the function that gives each format's selection, which learns as it is used. */
+function selector(others?: Selection): (format: Format) => Selection {
+  const selections = new WeakMap<Format, Selection>();
+  return (format) =>
+    remembered(selections, format, () => {
+      const { fields, bulk } = format.envelope ?? format;
+      return Selection.of(fields, bulk, others);
+    });
+}
+
+/** Just what a format reads. */
+export const selectionOf = selector();
+
+/** The same, and every other key, with its long strings left in their bytes. */
+export const selectionWithAllKeys = selector(Selection.LAZILY);

@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import type { FoundFile } from "../../input/files.ts";
+import { likelyPrefixes } from "../../input/prefixes.ts";
+import type { LogOptions } from "../log.ts";
+import { WORKER } from "./crew.ts";
+import type { Share } from "./task-reader.ts";
+import { planTasks } from "./tasks.ts";
+
+const MOST_THREADS = 8;
+/** Work is counted in bytes of plain JSON. A thread takes about as long to start as to read this. */
+const WORK_A_THREAD = 24 * 2 ** 20;
+const WORK_TO_OPEN_A_FILE = 2 ** 15;
+const USUAL_COMPRESSION = 8;
+
+const workOf = ({ path, size = 0 }: FoundFile) =>
+  WORK_TO_OPEN_A_FILE + size * (/\.(gz|zstd?)$/.test(path) ? USUAL_COMPRESSION : 1);
+
+/** How many threads should read some files, the main one included. */
+function threadsFor(files: readonly FoundFile[], asked: number | undefined): number {
+  const worthwhile = Math.floor(files.reduce((sum, file) => sum + workOf(file), 0) / WORK_A_THREAD);
+  const threads = asked ?? Math.min(worthwhile, availableParallelism(), MOST_THREADS);
+  return threads > 1 && existsSync(WORKER) ? threads : 1;
+}
+
+/** What there is to read, in the order in which threads take it, and how many workers help. */
+export async function shareOut(
+  files: readonly FoundFile[],
+  options: LogOptions,
+  asked: number | undefined,
+): Promise<{ tasks: Share[]; workers: number }> {
+  const longer = likelyPrefixes(files);
+  const originals = files.filter(({ path }) => !longer.has(path));
+  const copies = files.filter(({ path }) => longer.has(path));
+  const threads = options.observe ? 1 : threadsFor(originals, asked);
+  const tasks = [
+    ...(threads > 1 ? await planTasks(originals, options) : originals),
+    ...copies.map((file) => ({ ...file, longer: longer.get(file.path) })),
+  ];
+  return { tasks, workers: Math.max(Math.min(threads, tasks.length) - 1, 0) };
+}
