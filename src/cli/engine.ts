@@ -10,6 +10,8 @@ const FLAGS = [
   "--no-allocation-site-pretenuring",
   // Every thread compiles the same code anew, which at the usual depth takes a third of the time.
   "--max-inlined-bytecode-size-cumulative=200",
+  // Inlined, `map` makes arrays of another kind, and the code compiled for the first is thrown away.
+  "--no-turbo-inline-array-builtins",
   // The other cores are reading, so a collection would only wait for them.
   "--no-parallel-scavenge",
 ];
