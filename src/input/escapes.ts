@@ -1,4 +1,4 @@
-import { BACKSLASH, backslashesIn, type Window } from "./scan/bytes.ts";
+import { BACKSLASH, backslashesIn, type Window, wordsOf } from "./scan/bytes.ts";
 
 // Between UTF-8 and the inside of a JSON string, bytes to bytes, which takes half as long as going
 // by way of a string.
@@ -8,9 +8,6 @@ const LONGEST_SPELLING = 6;
 const SCRATCH_SIZE = 2 ** 19;
 
 const spell = (byte: number) => JSON.stringify(String.fromCharCode(byte)).slice(1, -1);
-
-const wordsOf = ({ buffer, byteOffset, length }: Buffer) =>
-  new DataView(buffer, byteOffset, length);
 
 const scratch = wordsOf(Buffer.alloc(SCRATCH_SIZE));
 

@@ -1,6 +1,6 @@
 import { escaped } from "./escapes.ts";
 import { Hash } from "./hash.ts";
-import { isPlain } from "./scan/bytes.ts";
+import { isPlain, wordsOf } from "./scan/bytes.ts";
 import { RawText } from "./scan/raw-text.ts";
 import { Text } from "./text.ts";
 import { Utf8Text } from "./utf8-text.ts";
@@ -9,7 +9,6 @@ const KIND = { string: 1, scalar: 2, array: 3, object: 4, key: 5, index: 6, numb
 
 const hash = new Hash();
 const scratch = Buffer.alloc(2 ** 16);
-const wordsOf = (bytes: Buffer) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 const scratchWords = wordsOf(scratch);
 const LONGEST_COPIED = 128;
 const MOST_BYTES_A_UNIT = 3;

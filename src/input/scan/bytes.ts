@@ -37,6 +37,9 @@ export function backslashesIn(word: number): number {
 export const asBuffer = (bytes: Uint8Array): Buffer =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
+export const wordsOf = (bytes: Uint8Array): DataView =>
+  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
 /** The best size for a window. V8 maps fresh pages for each string over 128 KiB, which is slow. */
 export const WINDOW_SIZE = 120 * 2 ** 10;
 
@@ -50,7 +53,7 @@ export class Window {
   constructor(bytes: Buffer) {
     this.bytes = bytes;
     this.text = bytes.toString("latin1");
-    this.words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.words = wordsOf(bytes);
   }
 
   /** Where the line that holds `at` ends: at its newline, or with the window. */
