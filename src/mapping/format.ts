@@ -10,25 +10,20 @@ import { planOf } from "./read/plan.ts";
 import { Reader } from "./read/reader.ts";
 import { schemeOf } from "./supply.ts";
 
-const declared = (path: string) => path.replace(/\[\d+\]/g, "[]");
+/** The scanner takes every item of a list, or none. */
+const forScanner = (path: string) => path.replace(/\[\d+\]/g, "[]");
 
-/** The paths that are read only as content. */
-function bulkPaths({ type, common, rules }: Mapping): Set<string> {
-  const slots = [common, ...rules.map(({ fields }) => fields)].flatMap(
-    (own) => layoutOf(own).slots,
-  );
-  const pathsIf = (content: boolean) =>
-    slots.flatMap(({ isContent, field }) => (isContent === content ? field.paths : []));
-  const tested = rules
+/** The paths that are read only as content. A test for any value at all needs no more of one. */
+function bulkPaths({ type, common, rules }: Mapping): string[] {
+  const layouts = [common, ...rules.map(({ fields }) => fields)].map(layoutOf);
+  const slots = layouts.flatMap((layout) => layout.slots);
+  const content = slots.flatMap(({ isContent, field }) => (isContent ? field.paths : []));
+  const others = slots.flatMap(({ isContent, field }) => (isContent ? [] : field.paths));
+  const compared = rules
     .flatMap(({ when }) => when)
     .flatMap(({ path, values }) => (values?.some((value) => value !== "*") ? path : []));
-  const plain = [...pathsIf(false), ...tested, ...(type ? [type] : [])];
-  const isPlain = (text: string) => plain.some((path) => path.text === text);
-  return new Set(
-    pathsIf(true)
-      .map(({ text }) => text)
-      .filter((text) => !isPlain(text)),
-  );
+  const decoded = new Set([type, ...others, ...compared].map((path) => path?.text));
+  return [...new Set(content.map(({ text }) => text))].filter((path) => !decoded.has(path));
 }
 
 /** The format that a mapping describes. */
@@ -46,8 +41,8 @@ export function formatOf(mapping: Mapping): Format<Mark> {
     id: "mapping",
     title: mapping.title,
     schemes: [schemeOf(mapping)],
-    fields: fields.filter((path) => !bulk.has(path)).map(declared),
-    bulk: [...bulk].map(declared),
+    fields: fields.filter((path) => !bulk.includes(path)).map(forScanner),
+    bulk: bulk.map(forScanner),
     wholeRecords: hasSilences ? Infinity : RECORDS_FOR_SUGGESTIONS,
     recipe: mapping,
     decoder: csvDecoder,

@@ -112,3 +112,18 @@ test("a flag that the log is seen to have is taken at its word", async () => {
 test("a doubt about compactions leaves the calls answered", async () => {
   expect((await ask("compactions", COMPACTION, [{ type: "squeeze" }])).calls).toBe("answered");
 });
+
+describe("a record that has an edit's fields and fits half of its rule", () => {
+  const events = { edit: { when: { type: "fs", op: "put" }, file: "path" } };
+  const records = [llm({ op: "chat" }), { type: "fs", path: "a.js" }];
+
+  test("may be one", async () => {
+    const { verdict, warnings } = await ask("files-changed", events, records);
+    expect(verdict).toBe("unknown");
+    expect(warnings).toEqual([expect.stringContaining('some with no "op" have its fields')]);
+  });
+
+  test.each(["(none)", "fs"])("is none once %s is ignored", async (name) => {
+    expect((await ask("files-changed", events, records, { ignore: [name] })).answer.count).toBe(0);
+  });
+});

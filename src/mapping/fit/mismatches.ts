@@ -2,6 +2,7 @@ import type { LossFacts } from "../../model/facts.ts";
 import { didYouMean, likelyMeant } from "../../model/suggest.ts";
 import type { EventKind } from "../language.ts";
 import {
+  type Condition,
   type Location,
   locate,
   locatePath,
@@ -18,7 +19,7 @@ import { mistyped, renamed, unproven } from "./doubts.ts";
 import { isSlip, letters } from "./near-paths.ts";
 import { Seen } from "./sights.ts";
 import { silencesOf } from "./silences.ts";
-import { callPaths, NEVER_COUNTED } from "./strays.ts";
+import { callPaths, NEVER_COUNTED, NO_VALUE } from "./strays.ts";
 
 interface Mismatch {
   where: Location | undefined;
@@ -122,28 +123,28 @@ function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
   const listed = [...ignore, ...rules.flatMap(({ when }) => when.flatMap((is) => is.values ?? []))];
   const isListed = anyOf(listed.filter((value) => value !== "*"));
   const free = (values: string[]) => values.filter((value) => !isListed(value));
-  return rules
-    .filter((rule) => !hasMatched(rule, seen))
-    .flatMap((rule) =>
-      rule.when.flatMap((condition) => {
-        const { kind } = rule;
-        const { path, values } = condition;
-        const word = values?.find((value) => /^[^*]{2,}$/.test(`${value}`))?.toString();
-        const written = word ?? `${values?.[0]}`;
-        const isCall = word && isIdle(kind, mapping, seen);
-        const [alike] = isCall ? free(seen.of("alike", path.text, kind)) : [];
-        const spelled =
-          word && word.length > 2 && likelyMeant(word, free(seen.of("value", path.text)));
-        const likely = spelled || alike;
-        const meant = likely ?? seen.of("stray", nameOf(condition))[0];
-        if (meant === undefined) return [];
-        return {
-          where: locate(mapping, condition),
-          text: `no record is a "${written}"; did you mean "${meant}"? ${OR_IGNORE}`,
-          losses: [likely ? mistyped(kind, written) : renamed(rule, written)],
-        };
-      }),
-    );
+  const likelyFor = (word: string, path: string, kind: EventKind) => {
+    const spelled = word.length > 2 && likelyMeant(word, free(seen.of("value", path)));
+    return spelled || (isIdle(kind, mapping, seen) && free(seen.of("alike", path, kind))[0]);
+  };
+
+  const suspect = (rule: Rule, condition: Condition): Mismatch[] => {
+    const { path, values } = condition;
+    const word = values?.find((value) => /^[^*]{2,}$/.test(`${value}`))?.toString();
+    const written = word ?? `${values?.[0]}`;
+    const likely = word && likelyFor(word, path.text, rule.kind);
+    const meant = likely || seen.of("stray", nameOf(condition))[0];
+    if (meant === undefined) return [];
+    const next =
+      meant === NO_VALUE
+        ? `some with no "${path.text}" have its fields. If they are not, list ${NO_VALUE} under ignore`
+        : `did you mean "${meant}"? ${OR_IGNORE}`;
+    const loss = likely ? mistyped(rule.kind, written) : renamed(rule, written);
+    const text = `no record is a "${written}"; ${next}`;
+    return [{ where: locate(mapping, condition), text, losses: [loss] }];
+  };
+  const idle = rules.filter((rule) => !hasMatched(rule, seen));
+  return idle.flatMap((rule) => rule.when.flatMap((condition) => suspect(rule, condition)));
 }
 
 function mistypedTools(mapping: Mapping, seen: Seen): Mismatch[] {

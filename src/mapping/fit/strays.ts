@@ -43,6 +43,32 @@ export interface Stray {
   value: string;
 }
 
+/** What a record is said to have where it lacks its type, or another value that a rule tests. */
+export const NO_VALUE = "(none)";
+
+/** Tells how a record fails a rule's `when`, unless the mapping explains what it has instead. */
+function strayingFrom({ when }: Rule, mapping: Mapping): (place: Place) => Stray | undefined {
+  const tools = new Set(Object.keys(mapping.tools ?? {}));
+  const tests = when.map((condition) => {
+    const isAccounted = accountedAt(condition.path, mapping);
+    const isFree = (value: unknown) =>
+      !isAccounted(value) && isLabel(value) && !tools.has(`${value}`);
+    return { condition, isMet: meets(condition), isFree, mayLack: isAccounted(NO_VALUE) };
+  });
+  return (place) => {
+    const failed = tests.filter(({ isMet }) => !isMet(place));
+    let stray: Stray | undefined;
+    for (const { condition, isFree, mayLack } of failed) {
+      const found = valuesAt(place, condition.path);
+      const value = found.find(isFree);
+      if (value !== undefined && condition.values) stray = { condition, value: `${value}` };
+      else if (found.length > 0) return undefined;
+      else if (failed.length < tests.length && !mayLack) stray ??= { condition, value: NO_VALUE };
+    }
+    return stray;
+  };
+}
+
 export type StrayFinder = (place: Place, matches: readonly Match[]) => Stray | undefined;
 
 /**
@@ -53,33 +79,19 @@ export function strayFinder(rule: Rule, mapping: Mapping): StrayFinder {
   if (TABLES[rule.kind].length === 0) return () => undefined;
   const topic = topicOfRule(rule);
   const telling = tellingPaths(rule, mapping);
-  const tools = new Set(Object.keys(mapping.tools ?? {}));
-  const tests = rule.when.map((condition) => ({
-    condition,
-    isMet: meets(condition),
-    isAccounted: accountedAt(condition.path, mapping),
-  }));
-
-  const strayAt = (place: Place): Stray | undefined => {
-    let stray: Stray | undefined;
-    for (const { condition, isMet, isAccounted } of tests) {
-      if (isMet(place)) continue;
-      const found = valuesAt(place, condition.path);
-      if (found.length === 0) continue;
-      const value = found.find((one) => !isAccounted(one) && isLabel(one) && !tools.has(`${one}`));
-      if (value === undefined || !condition.values) return undefined;
-      stray = { condition, value: `${value}` };
-    }
-    return stray;
-  };
+  const strayAt = strayingFrom(rule, mapping);
+  const { type, ignore = [] } = mapping;
+  const isIgnored = anyOf(ignore);
 
   return (place, matches) => {
     const stray = strayAt(place);
-    if (!stray || namesTopic(stray.value, topic)) return stray;
+    if (!stray || (type && valuesAt(place, type).some(isIgnored))) return undefined;
+    if (namesTopic(stray.value, topic)) return stray;
     const isTaken = matches.some(
       (match) => !FRAMING.includes(match.rule.kind) && isWithin(match.place, place),
     );
     if (isTaken || NEVER_COUNTED.includes(rule.kind) || isRoutine(stray.value)) return undefined;
-    return telling.length === 0 || holdsAny(place, telling) ? stray : undefined;
+    const mayBe = telling.length > 0 ? holdsAny(place, telling) : stray.value !== NO_VALUE;
+    return mayBe ? stray : undefined;
   };
 }

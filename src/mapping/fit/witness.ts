@@ -1,15 +1,16 @@
 import type { Output } from "../../formats/format.ts";
 import { remembered } from "../../model/remembered.ts";
-import { type Field, type Mapping, nameOf, type Rule } from "../mapping.ts";
+import { type Field, nameOf, type Rule } from "../mapping.ts";
 import { holdsAny, type Path, type Place, parsePath, placesAt, valueAt } from "../paths.ts";
 import { isScalar } from "../patterns.ts";
 import type { MappedEvent } from "../read/event.ts";
 import type { Match } from "../read/match.ts";
+import type { Lookout } from "./lookouts.ts";
 import { nearPaths, showsList } from "./near-paths.ts";
 import { sight } from "./sights.ts";
-import { type Silence, silencesOf } from "./silences.ts";
+import type { Silence } from "./silences.ts";
 import { StandIns } from "./stand-ins.ts";
-import { callPaths, type StrayFinder, strayFinder } from "./strays.ts";
+import { NO_VALUE } from "./strays.ts";
 
 /** How often one file is quoted for one field. */
 const MOST_QUOTES = 3;
@@ -28,28 +29,6 @@ const QUOTABLE = /^([\w-]{1,20}|[\d\s.,:/+TZ-]{1,32}([AP]M)?)$/i;
 
 /** The sight of finding each thing that is sought, which every file would spell anew. */
 const findings = new WeakMap<Path | Silence, string>();
-
-/** What to look out for on behalf of one rule. */
-export interface Lookout {
-  rule: Rule;
-  /** The sight of its taking a record. */
-  used: string;
-  callPaths: readonly Path[];
-  findStray: StrayFinder;
-  silences: readonly Silence[];
-}
-
-export function lookoutsOf(mapping: Mapping): Map<Rule, Lookout> {
-  const silences = silencesOf(mapping);
-  const lookoutFor = (rule: Rule): Lookout => ({
-    rule,
-    used: sight("used", nameOf(rule)),
-    callPaths: callPaths(rule),
-    findStray: strayFinder(rule, mapping),
-    silences: silences.filter((silence) => silence.rule === rule),
-  });
-  return new Map(mapping.rules.map((rule) => [rule, lookoutFor(rule)]));
-}
 
 /** Notes how a mapping meets one file, for `mismatchesOf`. */
 export class Witness {
@@ -135,7 +114,7 @@ export class Witness {
       }
     }
     const stray = findStray(place, matches);
-    if (stray && this.#isNewName(nameOf(rule), stray.value)) {
+    if (stray && (stray.value === NO_VALUE || this.#isNewName(nameOf(rule), stray.value))) {
       this.#out.saw(sight("stray", nameOf(stray.condition), stray.value));
     }
     for (const silence of silences) {

@@ -1,6 +1,6 @@
 import type { LossFacts } from "../../model/facts.ts";
+import { type Lookout, lookoutsOf } from "../fit/lookouts.ts";
 import { accountedAt } from "../fit/strays.ts";
-import { type Lookout, lookoutsOf } from "../fit/witness.ts";
 import { type Mapping, type Rule, rulesFor } from "../mapping.ts";
 import type { Place } from "../paths.ts";
 import { type Layout, layoutOf } from "./layout.ts";

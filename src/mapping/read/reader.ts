@@ -1,6 +1,7 @@
 import type { Output, ReadOptions } from "../../formats/format.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { lineOf } from "../../input/lines.ts";
+import { NO_VALUE } from "../fit/strays.ts";
 import { Witness } from "../fit/witness.ts";
 import type { EventKind } from "../language.ts";
 import type { Rule } from "../mapping.ts";
@@ -58,9 +59,13 @@ export class Reader {
       const key = this.#write(match, index, response);
       if (typeof key === "string") issuer = { place, key };
     }
-
-    const { each, type, common } = this.#reading.mapping;
     this.#reading.witness.survey(root, matches);
+    this.#account(root, matches);
+  }
+
+  /** Accounts for the record, or each item of the mapping's own list, whether or not it is an event. */
+  #account(root: Place, matches: readonly Match[]): void {
+    const { each, type, common } = this.#reading.mapping;
     if (!common.sequence && (!type || (!each && matches.length > 0))) return;
     const itemOf = ({ bindings }: Place) => bindings.map(({ index }) => index);
     const places = each ? placesAt(root, each) : [root];
@@ -116,14 +121,14 @@ export class Reader {
     else if (scope) this.#numbering.add(scope, number, event.print, session);
   }
 
-  /** Accounts for a record that no rule takes. One that looks like a mapped call may be a lost one. */
+  /** A record that no rule takes may be a lost call, if it looks like one. */
   #pass(place: Place): void {
     const { mapping, witness } = this.#reading;
     if (!mapping.type) return;
     const type = valueAt(place, mapping.type);
     witness.looked(mapping.type, place, !isAbsent(type));
     if (!isAbsent(type) && this.#plan.knowsType(type)) return;
-    this.#out.unknownType(isAbsent(type) ? "(none)" : witness.unknownType(mapping.type, type));
+    this.#out.unknownType(isAbsent(type) ? NO_VALUE : witness.unknownType(mapping.type, type));
     const common = new MappedEvent(this.#reading, this.#plan.common, place);
     if (isAbsent(type) && (common.holds("session") || common.holds("sequence")))
       this.#sessions.lose(TYPELESS);
