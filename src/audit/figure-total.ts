@@ -35,7 +35,7 @@ export class FigureTotal {
   }
 
   #addGroups(groups: NonNullable<Tally["groups"]>, isMax: boolean): void {
-    groups.forEach((amount, key) => {
+    groups.forEach(({ amount }, key) => {
       addToGroup(this.tally, key, amount, isMax);
     });
   }

@@ -1,5 +1,5 @@
 import { blockers } from "../catalog/verdict.ts";
-import type { Gap } from "../evidence/blank.ts";
+import { evidenceOf, type Gap } from "../evidence/blank.ts";
 import { CAUSES } from "../model/cell.ts";
 import { BEYOND_ANY_CAPTURE, type EvidenceId } from "../model/evidence.ts";
 import type { Fix, QuestionResult } from "./audit-schema.ts";
@@ -41,7 +41,7 @@ export class FixTotals {
     if (gaps.length === 0 || !gaps.every(mendable)) return;
     let unknown = this.#latest[question];
     if (!unknown || !isBlockedBy(unknown, gaps)) {
-      const blockedBy = [...new Set(gaps.map(({ evidence }) => evidence))].sort();
+      const blockedBy = evidenceOf(gaps);
       const key = `${question} ${blockedBy}`;
       unknown = this.#unknown.get(key) ?? { question, blockedBy, runs: 0 };
       this.#unknown.set(key, unknown);

@@ -1,6 +1,7 @@
 import { compileQuestions, type Judgement } from "../catalog/judge.ts";
 import type { Question } from "../catalog/question.ts";
 import type { Standing } from "../catalog/verdict.ts";
+import { evidenceOf } from "../evidence/blank.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { PriceList } from "../prices/rates.ts";
 import type { Run } from "../runs/run.ts";
@@ -24,6 +25,14 @@ function probesOf(questions: readonly Question[]) {
   return [...probes.values()].sort((a, b) => a.probe.length - b.probe.length);
 }
 
+/** An optional figure has no say in a verdict. */
+const withoutOptional = (question: Question): Question => ({
+  ...question,
+  figures: Object.fromEntries(
+    Object.entries(question.figures).filter(([, { optional }]) => !optional),
+  ),
+});
+
 /** Makes the function that finds what a run's answers rest on, by judging it with less evidence. */
 export function standingsFinder(
   questions: readonly Question[],
@@ -34,11 +43,13 @@ export function standingsFinder(
     probe,
     without: new Set([...off, ...probe]),
     askedBy: [...askedBy],
-    judge: compileQuestions(questions.filter((_, index) => askedBy.has(index))),
+    judge: compileQuestions(
+      questions.filter((_, index) => askedBy.has(index)).map(withoutOptional),
+    ),
   }));
   return (twins, judgements) => {
     const standings = judgements.map(({ gaps }) => ({
-      blockedBy: [...new Set(gaps.map(({ evidence }) => evidence))].sort(),
+      blockedBy: evidenceOf(gaps),
       leansOn: [] as EvidenceId[],
       leansOnOneOf: [] as EvidenceId[][],
     }));

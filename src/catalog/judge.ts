@@ -25,22 +25,26 @@ interface Part {
 const shows = (gaps: readonly Gap[], id: EvidenceId) =>
   gaps.some(({ evidence }) => evidence === id);
 
-function judge(parts: readonly Part[], unmet: readonly EvidenceId[], ledger: Ledger): Judgement {
-  const tallies = parts.map(({ figure }) => figure.tally);
-  let gaps = NO_GAPS;
-  for (const { figure, optional } of parts) if (!optional) gaps = union(gaps, figure.tally.gaps);
-  const shown = gaps;
-  for (const id of unmet) if (!shows(shown, id)) gaps = union(gaps, ledger.wanting(id));
-  // No cell shows the gaps that were added, so there is no telling which figures they spoil.
-  return { tallies: gaps === shown ? tallies : spoilt(parts, gaps), gaps };
+const tallyOfPart = ({ figure }: Part) => figure.tally;
+
+const withGapsOf = (gaps: readonly Gap[], { figure, optional }: Part) =>
+  optional ? gaps : union(gaps, figure.tally.gaps);
+
+/** Where no cell shows a gap, there is no telling which figures it spoils. */
+function spoilt({ figure: { tally, measure } }: Part, hidden: readonly Gap[]): Tally {
+  const { value, divisor, matched, measured, groups, listed, cited } = tally;
+  const gaps = tally.gaps.length > 0 ? tally.gaps : hidden;
+  const unbounded = tally.unbounded || measure.fragile;
+  return { value, divisor, matched, measured, gaps, unbounded, groups, listed, cited };
 }
 
-const spoilt = (parts: readonly Part[], gaps: readonly Gap[]): Tally[] =>
-  parts.map(({ figure: { tally, measure } }) => ({
-    ...tally,
-    gaps: tally.gaps.length > 0 ? tally.gaps : gaps,
-    unbounded: tally.unbounded || measure.fragile,
-  }));
+function judge(parts: readonly Part[], unmet: readonly EvidenceId[], ledger: Ledger): Judgement {
+  const shown = parts.reduce(withGapsOf, NO_GAPS);
+  let gaps = shown;
+  for (const id of unmet) if (!shows(shown, id)) gaps = union(gaps, ledger.wanting(id));
+  const tallies = gaps === shown ? parts.map(tallyOfPart) : parts.map((part) => spoilt(part, gaps));
+  return { tallies, gaps };
+}
 
 /** Makes the function that gives each question's unmet needs. Most runs of a log lack the same. */
 function unmetFinder(questions: readonly Question[]): (ledger: Ledger) => EvidenceId[][] {
@@ -49,6 +53,7 @@ function unmetFinder(questions: readonly Question[]): (ledger: Ledger) => Eviden
   const found = new Map<number, EvidenceId[][]>();
   return (ledger) => {
     const lacks = (id: EvidenceId | Slot) => ledger.wanting(id).length > 0;
+    // One bit for each piece of evidence, of which there are fewer than a number has.
     const pattern = slots.reduce((bits, slot) => 2 * bits + Number(lacks(slot)), 0);
     return remembered(found, pattern, () => questions.map(({ needs }) => unmetNeeds(needs, lacks)));
   };

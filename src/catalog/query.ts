@@ -21,7 +21,8 @@ function gapsOfDoubts({ doubts, gaps: all }: Selection, column: string): readonl
 function addAmounts(tally: Tally, rows: readonly AnyRow[], { aggregate, column, by }: Measure) {
   const isMax = aggregate === "max";
   const collects = aggregate === "distinct" || aggregate === "values";
-  for (const row of rows) {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] as AnyRow;
     const value = column === undefined ? 1 : row[column];
     if (value === null || value === undefined) continue;
     let amount: number | undefined;
@@ -39,15 +40,26 @@ function addAmounts(tally: Tally, rows: readonly AnyRow[], { aggregate, column, 
 }
 
 function addDivisors(tally: Tally, rows: readonly AnyRow[], column: string): void {
-  for (const row of rows) {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] as AnyRow;
     const value = row[column];
     if (isBlank(value)) blame(tally, value);
     else tally.divisor += Number(value) || 0;
   }
 }
 
-function requireColumn(tally: Tally, rows: readonly AnyRow[], column: string): void {
-  for (const row of rows) blame(tally, row[column]);
+function requireColumns(tally: Tally, rows: readonly AnyRow[], columns: readonly string[]): void {
+  for (const column of columns) {
+    for (let i = 0; i < rows.length; i++) blame(tally, rows[i]?.[column]);
+  }
+}
+
+function blameUnseen(tally: Tally, { unseen }: Selection, { column, fragile }: Measure): void {
+  for (const { known, blank } of unseen) {
+    if (column !== undefined && known[column] === null) continue;
+    blame(tally, blank);
+    tally.unbounded = fragile;
+  }
 }
 
 /** The rows that a list shows, in its order. */
@@ -55,7 +67,8 @@ function listRows(tally: Tally, rows: readonly AnyRow[], measure: Measure): read
   const { sortBy, limit } = measure;
   if (sortBy === undefined) return rows.length > limit ? rows.slice(0, limit) : rows;
   const ranking = new Ranking(measure);
-  for (const row of rows) {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] as AnyRow;
     const cell = row[sortBy] ?? null;
     if (isBlank(cell)) blame(tally, cell);
     else if (cell !== null) ranking.add(row, cell);
@@ -69,21 +82,18 @@ export function tallyOf(selection: Selection, measure: Measure): Tally {
   const { rows } = selection;
   const { column, divisor, fragile } = measure;
   const tally = emptyTally();
-  tally.gaps = column === undefined ? selection.gaps : gapsOfDoubts(selection, column);
+  tally.gaps = selection.gaps;
+  if (column !== undefined && tally.gaps.length > 0) tally.gaps = gapsOfDoubts(selection, column);
   tally.matched = rows.length;
   if (rows.length > 0) {
-    for (const required of measure.requires) requireColumn(tally, rows, required);
+    if (measure.requires.length > 0) requireColumns(tally, rows, measure.requires);
     if (column === undefined && measure.by === undefined) addAmount(tally, rows.length, false);
     else addAmounts(tally, rows, measure);
     if (divisor !== undefined) addDivisors(tally, rows, divisor);
     if (measure.list) tally.cited = tally.listed = listRows(tally, rows, measure);
     else if (measure.aggregate !== "max") tally.cited = rows;
   }
-  for (const { known, blank } of selection.unseen) {
-    if (column !== undefined && known[column] === null) continue;
-    blame(tally, blank);
-    tally.unbounded = fragile;
-  }
+  if (selection.unseen.length > 0) blameUnseen(tally, selection, measure);
   // A bound of zero on what may not exist at all would only mislead.
   if (tally.gaps.length > 0) tally.unbounded ||= measure.signed || (fragile && rows.length === 0);
   return tally;

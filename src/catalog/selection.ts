@@ -75,27 +75,41 @@ export const wholeTable = (rows: readonly AnyRow[], unseen: readonly Unseen[]): 
 export const isEmpty = ({ rows, doubts, unseen }: Selection): boolean =>
   rows.length === 0 && doubts.length === 0 && unseen.length === 0;
 
+/** Whether a kind of row that a table may lack could meet a condition. */
+function mayMeet({ known }: Unseen, { column, wanted }: Condition): boolean {
+  const value = known[column];
+  return value === undefined || isBlank(value) || holds(value, wanted);
+}
+
+interface Narrowed extends Selection {
+  rows: AnyRow[];
+  doubts: Doubt[];
+}
+
+/** `doubted` is why the row may not meet the earlier conditions. */
+function sift(into: Narrowed, row: AnyRow, doubted: readonly Gap[], condition: Condition): void {
+  const value = row[condition.column] ?? null;
+  let gaps = doubted;
+  if (isBlank(value)) gaps = union(gaps, value.gaps);
+  else if (!holds(value, condition.wanted)) return;
+  if (gaps === NO_GAPS) into.rows.push(row);
+  else {
+    into.doubts.push({ row, gaps });
+    into.gaps = union(into.gaps, gaps);
+  }
+}
+
 /** What is left of a selection under one more condition. */
-export function narrow(from: Selection, { column, wanted }: Condition): Selection {
+export function narrow(from: Selection, condition: Condition): Selection {
   if (isEmpty(from)) return from;
-  const rows: AnyRow[] = [];
-  const doubts: Doubt[] = [];
-  const unseen: Unseen[] = [];
-  for (const row of from.rows) {
-    const value = row[column] ?? null;
-    if (isBlank(value)) doubts.push({ row, gaps: value.gaps });
-    else if (holds(value, wanted)) rows.push(row);
+  const { rows, doubts } = from;
+  const unseen =
+    from.unseen.length > 0 ? from.unseen.filter((kind) => mayMeet(kind, condition)) : from.unseen;
+  const into: Narrowed = { rows: [], doubts: [], gaps: NO_GAPS, unseen };
+  for (let i = 0; i < rows.length; i++) sift(into, rows[i] as AnyRow, NO_GAPS, condition);
+  for (let i = 0; i < doubts.length; i++) {
+    const { row, gaps } = doubts[i] as Doubt;
+    sift(into, row, gaps, condition);
   }
-  for (const doubt of from.doubts) {
-    const value = doubt.row[column] ?? null;
-    if (isBlank(value)) doubts.push({ row: doubt.row, gaps: union(doubt.gaps, value.gaps) });
-    else if (holds(value, wanted)) doubts.push(doubt);
-  }
-  for (const lacking of from.unseen) {
-    const value = lacking.known[column];
-    if (value === undefined || isBlank(value) || holds(value, wanted)) unseen.push(lacking);
-  }
-  let gaps = NO_GAPS;
-  for (const doubt of doubts) gaps = union(gaps, doubt.gaps);
-  return { rows, doubts, gaps, unseen };
+  return into;
 }

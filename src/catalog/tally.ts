@@ -22,7 +22,7 @@ export interface Tally {
   gaps: readonly Gap[];
   /** What is missing could lower it, so the known part is no lower bound. */
   unbounded: boolean;
-  groups: Map<Scalar, number> | undefined;
+  groups: Map<Scalar, { amount: number }> | undefined;
   listed: readonly AnyRow[];
   /** The first few of these are cited. */
   cited: readonly AnyRow[];
@@ -56,9 +56,9 @@ export function addAmount(tally: Tally, amount: number, isMax: boolean): boolean
 
 export function addToGroup(tally: Tally, key: Scalar, amount: number, isMax: boolean): void {
   tally.groups ??= new Map();
-  const soFar = tally.groups.get(key);
-  if (soFar === undefined) tally.groups.set(key, amount);
-  else tally.groups.set(key, isMax ? Math.max(soFar, amount) : soFar + amount);
+  const group = tally.groups.get(key);
+  if (!group) tally.groups.set(key, { amount });
+  else group.amount = isMax ? Math.max(group.amount, amount) : group.amount + amount;
 }
 
 /** Sums of decimals pick up noise in their last digits. */
@@ -85,16 +85,16 @@ function itemOf(row: AnyRow, measure: Measure): Item {
 }
 
 export function figureOf(tally: Tally, measure: Measure): Figure {
-  const groups = [...(tally.groups ?? [])].sort(
-    (a, b) => b[1] - a[1] || (String(a[0]) < String(b[0]) ? -1 : 1),
+  const groups = Array.from(tally.groups ?? [], ([key, { amount }]) => ({ key, amount })).sort(
+    (a, b) => b.amount - a.amount || (String(a.key) < String(b.key) ? -1 : 1),
   );
   const shown = groups.slice(0, measure.limit);
-  if (measure.by) return Object.fromEntries(shown.map(([key, amount]) => [key, tidy(amount)]));
+  if (measure.by) return Object.fromEntries(shown.map(({ key, amount }) => [key, tidy(amount)]));
   switch (measure.aggregate) {
     case "distinct":
       return groups.length;
     case "values":
-      return shown.map(([key]) => key);
+      return shown.map(({ key }) => key);
     case "list":
       return tally.listed.map((row) => itemOf(row, measure));
     case "ratio":

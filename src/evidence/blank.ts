@@ -56,6 +56,12 @@ function extended(gaps: readonly Gap[], more: readonly Gap[]): readonly Gap[] {
   return all;
 }
 
+/** The evidence that some gaps are in, sorted, and each piece once. */
+export function evidenceOf(gaps: readonly Pick<Gap, "evidence">[]): EvidenceId[] {
+  const all = gaps.map(({ evidence }) => evidence);
+  return all.length > 1 ? [...new Set(all)].sort() : all;
+}
+
 /** One blank with the gaps, and nothing else, of whichever values are blank; or nothing. */
 export function blankOf(a: unknown, b?: unknown): Blank | undefined {
   if (!isBlank(a)) return isBlank(b) ? bare(b, b.gaps) : undefined;

@@ -25,6 +25,7 @@ export interface Coverage {
 /** A gap, with the blank that its cells share. */
 interface Entry {
   gap: Gap;
+  kind: GapKind;
   blank: Blank;
   earlier: Entry | undefined;
 }
@@ -171,15 +172,22 @@ export class Ledger {
     return blank;
   }
 
-  #entryOf(slot: Slot, hole: Hole, kind: GapKind): Entry {
-    const account = this.#account(slot);
-    const provision = this.#provision(slot);
-    const key = provision.keyOf(hole, kind);
-    for (let entry = account.latest; entry; entry = entry.earlier) {
-      if (entry.gap.key === key) return entry;
+  #entryOf(evidence: Slot, hole: Hole, kind: GapKind): Entry {
+    const { cause, detail } = hole;
+    const { id } = this.#provision(evidence).scheme;
+    for (let entry = this.#account(evidence).latest; entry; entry = entry.earlier) {
+      const { gap } = entry;
+      const alike = entry.kind === kind && gap.cause === cause && gap.detail === detail;
+      if (alike && gap.scheme.id === id) return entry;
     }
+    return this.#newEntry(evidence, hole, kind);
+  }
+
+  #newEntry(evidence: Slot, hole: Hole, kind: GapKind): Entry {
+    const account = this.#account(evidence);
+    const provision = this.#provision(evidence);
     const gap: Gap = {
-      key,
+      key: provision.keyOf(hole, kind),
       evidence: provision.evidence,
       scheme: provision.scheme,
       cause: hole.cause,
@@ -190,7 +198,7 @@ export class Ledger {
       at: [],
       hints: NO_HINTS,
     };
-    account.latest = { gap, blank: blankWith([gap]), earlier: account.latest };
+    account.latest = { gap, kind, blank: blankWith([gap]), earlier: account.latest };
     return account.latest;
   }
 

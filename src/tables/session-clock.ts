@@ -16,12 +16,15 @@ interface Timed {
 const fallsBack = (from: unknown, to: unknown) =>
   typeof from === "number" && typeof to === "number" && to < from - LARGEST_STEP_BACK_MS;
 
-const jumps = (rows: readonly Timed[]) =>
-  rows.some(
-    ({ order, time, endTime }, index) =>
-      fallsBack(time, endTime) ||
-      (typeof order === "number" && index > 0 && fallsBack(rows[index - 1]?.time, time)),
-  );
+function jumps(rows: readonly Timed[]): boolean {
+  let before: unknown;
+  return rows.some(({ order, time, endTime }) => {
+    const jumped =
+      fallsBack(time, endTime) || (typeof order === "number" && fallsBack(before, time));
+    before = time;
+    return jumped;
+  });
+}
 
 /** A clock that jumped back may have jumped ahead too, so then none of its times can be trusted. */
 export function faultOfClock({ turns, modelCalls, calls }: Session): Hole | undefined {
