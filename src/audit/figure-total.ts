@@ -1,6 +1,6 @@
 import type { Measure } from "../catalog/measure.ts";
 import { Ranking } from "../catalog/ranking.ts";
-import type { AnyRow } from "../catalog/selection.ts";
+import type { AnyRow, Scalar } from "../catalog/selection.ts";
 import { addAmount, addToGroup, emptyTally, NOTHING, type Tally } from "../catalog/tally.ts";
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 
@@ -44,8 +44,8 @@ export class FigureTotal {
   #addListed(rows: readonly AnyRow[]): void {
     const { sortBy } = this.measure;
     for (const row of rows) {
-      if (!this.#ranking.add(row, sortBy === undefined ? 0 : (row[sortBy] as number | string)))
-        break;
+      const cell = sortBy === undefined ? 0 : (row[sortBy] as NonNullable<Scalar>);
+      if (!this.#ranking.add(row, cell)) break;
     }
   }
 }

@@ -2,6 +2,7 @@ import { CAUSES, type Cell, type Hole, isHole } from "../model/cell.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import type { Position } from "../model/facts.ts";
 import type { Scheme } from "../model/scheme.ts";
+import { type Account, type Coverage, entryFor, openAccount } from "./account.ts";
 import { type Blank, blankWith, type Gap, NO_GAPS, union, type Value } from "./blank.ts";
 import { type GapKind, NEVER, type Provision, provisionsOf } from "./provision.ts";
 import { OF, type Slot } from "./slots.ts";
@@ -10,39 +11,14 @@ export const MOST_CITATIONS = 5;
 const MOST_HINTS = 30;
 
 const SWITCHED_OFF: Hole = { cause: "switched-off" };
-const NO_HINTS: readonly string[] = [];
 
 export const withHint = (hints: readonly string[], hint: string): readonly string[] =>
   hints.length >= MOST_HINTS || hints.includes(hint) ? hints : hints.concat(hint);
 
-export interface Coverage {
-  readonly usable: number;
-  readonly applicable: number;
-  /** What the other applicable records lack. */
-  readonly gaps: readonly Gap[];
-}
-
-/** A gap, with the blank that its cells share. */
-interface Entry {
-  gap: Gap;
-  kind: GapKind;
-  blank: Blank;
-  earlier: Entry | undefined;
-}
-
-/** All that the ledger knows of one piece of evidence. */
-interface Account {
-  usable: number;
-  applicable: number;
-  gaps: readonly Gap[];
-  off: boolean;
-  /** Leads to its gaps of every kind. */
-  latest: Entry | undefined;
-  wanting: readonly Gap[] | undefined;
-}
+const isNoAccident = ({ cause }: Gap) => !CAUSES[cause].accident;
 
 /** A scheme of one of the run's sessions, with a place to cite. */
-export interface SchemeInUse {
+interface SchemeInUse {
   scheme: Scheme;
   facts: Position;
 }
@@ -59,14 +35,7 @@ export class Ledger {
       provisions: provisionsOf(scheme),
       at: facts,
     }));
-    this.#accounts = EVIDENCE_IDS.map((id) => ({
-      usable: 0,
-      applicable: 0,
-      gaps: NO_GAPS,
-      off: off.size > 0 && off.has(id),
-      latest: undefined,
-      wanting: undefined,
-    }));
+    this.#accounts = EVIDENCE_IDS.map((id) => openAccount(off.size > 0 && off.has(id)));
   }
 
   /** What is entered from now on is of a session with this scheme. */
@@ -88,7 +57,7 @@ export class Ledger {
     return this.omissionOf(evidence) === NEVER;
   }
 
-  coverageOf(evidence: Slot): Coverage {
+  coverageOf(evidence: Slot): Readonly<Coverage> {
     return this.#account(evidence);
   }
 
@@ -122,7 +91,7 @@ export class Ledger {
   /** A blank for something that follows from several records, such as a loss or a tie. */
   blank(evidence: Slot, hole: Hole, at: Position, kind: GapKind = "derived"): Blank {
     const { atLeast, kept, hint } = hole;
-    const { gap, blank } = this.#entryOf(evidence, hole, kind);
+    const { gap, blank } = entryFor(this.#account(evidence), this.#provision(evidence), hole, kind);
     if (gap.lacking++ < MOST_CITATIONS) gap.at.push(at);
     if (hint !== undefined) gap.hints = withHint(gap.hints, hint);
     const isPlain = atLeast === undefined && kept === undefined;
@@ -172,36 +141,6 @@ export class Ledger {
     return blank;
   }
 
-  #entryOf(evidence: Slot, hole: Hole, kind: GapKind): Entry {
-    const { cause, detail } = hole;
-    const { id } = this.#provision(evidence).scheme;
-    for (let entry = this.#account(evidence).latest; entry; entry = entry.earlier) {
-      const { gap } = entry;
-      const alike = entry.kind === kind && gap.cause === cause && gap.detail === detail;
-      if (alike && gap.scheme.id === id) return entry;
-    }
-    return this.#newEntry(evidence, hole, kind);
-  }
-
-  #newEntry(evidence: Slot, hole: Hole, kind: GapKind): Entry {
-    const account = this.#account(evidence);
-    const provision = this.#provision(evidence);
-    const gap: Gap = {
-      key: provision.keyOf(hole, kind),
-      evidence: provision.evidence,
-      scheme: provision.scheme,
-      cause: hole.cause,
-      detail: hole.detail,
-      fix: hole.fix,
-      loss: kind === "loss",
-      lacking: 0,
-      at: [],
-      hints: NO_HINTS,
-    };
-    account.latest = { gap, kind, blank: blankWith([gap]), earlier: account.latest };
-    return account.latest;
-  }
-
   #account(evidence: Slot): Account {
     return this.#accounts[evidence] as Account;
   }
@@ -210,5 +149,3 @@ export class Ledger {
     return this.#provisions[evidence] as Provision;
   }
 }
-
-const isNoAccident = ({ cause }: Gap) => !CAUSES[cause].accident;

@@ -83,8 +83,9 @@ function firstOfEachScheme({ sessions }: Run): Session[] {
 }
 
 function isSubagent({ facts, depth }: Session, ledger: Ledger): Truth {
-  if (depth === 0 && !isHole(facts.parent))
+  if (depth === 0 && !isHole(facts.parent)) {
     return ledger.unrecorded(OF["parent-link"], facts) ?? false;
+  }
   const link = isHole(facts.parent) ? facts.parent : true;
   return equals(ledger.take(OF["parent-link"], link, facts), true);
 }
@@ -121,8 +122,9 @@ export function buildTables(run: Run, prices: PriceList, off: ReadonlySet<Eviden
   doubtSkewedClocks(sessions, ledger);
   doubtRelativePaths(rows.edits, ledger);
   let lost: Blank | undefined;
-  for (const { known, blank } of unseen.edits)
+  for (const { known, blank } of unseen.edits) {
     if (known.last !== false) lost = blankOf(lost, blank);
+  }
   const doubtful = doubtfulEdits(rows.toolCalls);
   const edited = markLastEdit(rows, doubtful, lost, ledger);
   if (isBlank(edited)) unseen.edits.push({ known: { recorded: false }, blank: edited });
@@ -134,13 +136,8 @@ export function buildTables(run: Run, prices: PriceList, off: ReadonlySet<Eviden
   }
 
   const { file, line } = root.facts;
-  if (open) {
-    unsure = blankOf(
-      unsure,
-      ledger.blank(OF["capture-boundaries"], STILL_OPEN, root.facts, "loss"),
-    );
-  }
-  const complete = losses.length > 0 ? false : (unsure ?? true);
+  const pending = open && ledger.blank(OF["capture-boundaries"], STILL_OPEN, root.facts, "loss");
+  const complete = losses.length > 0 ? false : (blankOf(unsure, pending) ?? true);
   rows.runs.push({ file, line, run: run.id, open, complete });
   return { rows, unseen, ledger, open };
 }

@@ -9,6 +9,7 @@ interface InSession extends Position {
   root: Truth;
 }
 
+/** The large tables copy these columns by name, which is several times as quick as a spread. */
 export interface Event extends InSession {
   /** The format's key for the row, for joins within its session. */
   key: string;

@@ -38,14 +38,7 @@ export function turnRows(scope: Scope, modelCalls: readonly ModelCallRow[]): Tur
     const open = unended === PENDING;
     const { input, output, usd } = merged ? allOf(merged) : sumsOf(calls[index] ?? [], strays);
     return {
-      key: event.key,
-      file: event.file,
-      line: event.line,
-      session: event.session,
-      subagent: event.subagent,
-      root: event.root,
-      order: event.order,
-      time: event.time,
+      ...event,
       turn: index + 1,
       input,
       output,

@@ -23,6 +23,14 @@ describe("a log of many runs", () => {
     expect(asked["tool-failures"].answer).toBeUndefined();
   });
 
+  test("adds the answered runs on both sides of one that is not", async () => {
+    const { asked } = await auditEvents([...log, ...run("d", "error")]);
+    expect(asked["tool-failures"]).toMatchObject({
+      atLeast: { count: 3, calls: 4 },
+      ofAnsweredRuns: { count: 3, calls: 3, byTool: { read: 3 } },
+    });
+  });
+
   test("does not let the answered runs' nothing hide what the others show", async () => {
     const unsure = [{ call: { session: "b", status: "error" } }, ...run("b", null)];
     const { asked } = await auditEvents([...run("a", "ok"), ...unsure]);
