@@ -69,12 +69,12 @@ export interface Destination {
 
 /** By the scanner that reads files, so that whatever is accepted here can be read when saved. */
 function parse(body: Buffer, selection: Selection): unknown {
-  const line = Buffer.concat([body, Buffer.of(SPACE)]);
-  for (let at = line.indexOf(NEWLINE); at >= 0; at = line.indexOf(NEWLINE, at)) line[at] = SPACE;
+  // A request is cited as one line, however it is laid out.
+  for (let at = body.indexOf(NEWLINE); at >= 0; at = body.indexOf(NEWLINE, at)) body[at] = SPACE;
   try {
-    const scanner = new Scanner(new Window(line), 1);
+    const scanner = new Scanner(new Window(body), 1);
     const value = scanner.take(scanner.skipSpace(0), selection);
-    return scanner.skipSpace(scanner.end) === line.length ? value : undefined;
+    return scanner.skipSpace(scanner.end) === body.length ? value : undefined;
   } catch (error) {
     if (!(error instanceof ScanError)) throw error;
     if (error !== TOO_DEEP) return undefined;
