@@ -2,7 +2,7 @@ import { auditInMemory, filesOf } from "./audit-in-memory.ts";
 import { violations } from "./check/properties.ts";
 import { lossesOf } from "./check/worlds.ts";
 import { FIELD_DAMAGE } from "./damage/fields.ts";
-import { PRODUCER_DAMAGE } from "./damage/producer.ts";
+import { PRODUCER_DAMAGE, retellLateStarts } from "./damage/producer.ts";
 import { RECORD_DAMAGE } from "./damage/records.ts";
 import { randomFrom } from "./random.ts";
 import { invent } from "./story/invent.ts";
@@ -64,7 +64,9 @@ export function damagedLog({ format, size, story: storySeed, seed, kinds }) {
   const faults = inflict(PRODUCER_DAMAGE, story);
   const log = { ...logOf(story, writer), kinds };
   const damage = [...faults, ...inflict(FIELD_DAMAGE, log), ...inflict(RECORD_DAMAGE, log)];
-  return Object.assign(log, { damage, losses: lossesOf(log) });
+  Object.assign(log, { damage, losses: lossesOf(log) });
+  retellLateStarts(log);
+  return log;
 }
 
 let lastWhole = {};

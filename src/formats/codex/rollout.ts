@@ -61,8 +61,10 @@ class Rollout {
     const followsHeader = ordinal === undefined && thread.order < this.#ancestors.size;
     const inCopy = !!ordinal && ordinal < (thread.header.ownFrom ?? 0);
     const mayBeCopy = inCopy || (!thread.own && (goesOn || followsHeader));
+    const isAncestor = name(meta.id) ? this.#ancestors.has(header.id) : this.#ancestors.size > 0;
+    // The header that would have named it as an ancestor may be lost.
     const isCopy =
-      mayBeCopy && (name(meta.id) ? this.#ancestors.has(header.id) : this.#ancestors.size > 0);
+      (mayBeCopy && isAncestor) || (inCopy && isCopiedHeader(header, record, this.#file));
     if (!isUpdate && !isCopy) {
       this.#start(header, record, meta);
       return;

@@ -36,6 +36,7 @@ export class Thread {
   #stamp: string | number = 0;
   #ordinal: number | undefined;
   #ownership: Ownership;
+  #inOlderTurn = false;
   #announced = false;
   #doubtfulRows = 0;
 
@@ -90,6 +91,7 @@ export class Thread {
 
   /** With the header lost, counts are lower bounds, so whatever looks like a copy is left out. */
   #mayBeCopy(record: JsonObject): boolean {
+    if (this.#inOlderTurn) return true;
     if (record.ordinal !== undefined) return !!object(record.metadata).inherited_user_message;
     return Math.abs((this.time ?? 0) - (this.header.born ?? Number.NaN)) < COPYING_TAKES_MS;
   }
@@ -101,6 +103,7 @@ export class Thread {
     if (this.own || ownFrom !== undefined || born === undefined) return;
     if (minted === undefined) this.#ownership = "doubtful";
     else this.#ownership = this.inherits && minted < born ? "copied" : "own";
+    this.#inOlderTurn = this.copied;
     if (this.own && this.header.copies && this.#doubtfulRows > 0) {
       this.out.note(LINEAGE, `${id} boundary`, { kind: "boundary", thread: id });
     }

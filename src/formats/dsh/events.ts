@@ -129,7 +129,7 @@ export interface Header {
 export type Aside =
   | Header
   | { kind: "started-by"; parent: string }
-  | { kind: "child-prompt"; child: string; task: number }
+  | { kind: "child-prompt"; child: string; task: number; time?: number }
   | { kind: "reading"; after: number; reading: Reading }
   | { kind: "shutdown"; time?: number }
   | { kind: "agent-error"; time?: number; turn?: string; error?: string };

@@ -19,3 +19,17 @@ export const PRODUCER_DAMAGE = {
     return `${session.id} by ${session.skew} ms`;
   },
 };
+
+/**
+ * A call may wait for an approval for any time. So if the log lacks its result, a subagent whose
+ * clock is ahead is one that began late, and the story becomes that.
+ */
+export function retellLateStarts({ story, losses }) {
+  const told = new Set([...losses.kept].flatMap(({ tells }) => tells));
+  const late = story.events.filter(
+    ({ session }) => session.skew > 0 && !told.has(session.spawn.result),
+  );
+  if (late.length === 0) return;
+  for (const event of late) event.time += event.session.skew;
+  story.events.sort((a, b) => a.time - b.time);
+}

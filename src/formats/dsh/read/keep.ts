@@ -61,6 +61,7 @@ export function keepEvent(
     out.note(event.child, `started-by:${id}`, { kind: "started-by", parent: id });
   }
   if (event.kind === "message" && event.task !== undefined && parent !== undefined) {
-    out.note(parent, `${id}:${event.task}`, { kind: "child-prompt", child: id, task: event.task });
+    const { task, time } = event;
+    out.note(parent, `${id}:${task}`, { kind: "child-prompt", child: id, task, time });
   }
 }

@@ -1,6 +1,8 @@
 import type { Hole } from "../../../model/cell.ts";
-import type { SessionFacts } from "../../../model/facts.ts";
+import type { LossFacts, SessionFacts } from "../../../model/facts.ts";
 import type { Note, Output } from "../../format.ts";
+import { reportLoss } from "../../rows.ts";
+import type { Event } from "../events.ts";
 import { type Asides, type History, notesOf } from "./history.ts";
 
 const NO_PARENT: Hole = { cause: "absent", detail: "a subagent's log does not name its parent" };
@@ -8,6 +10,13 @@ const NO_HEADER: Hole = { cause: "lost", detail: "the start of the session is mi
 const UNLINKED: Hole = {
   cause: "blind-spot",
   detail: "a foreground subagent and the call that started it do not name each other",
+};
+
+const OTHER_CHILD: LossFacts = {
+  cause: "lost",
+  evidence: "child-sessions",
+  detail: "a subagent began after its parent's log ends, and the task of a call is in no other",
+  tables: ["sessions"],
 };
 
 /** A session with a parent is either a subagent or a user's fork, which always inherits. */
@@ -26,6 +35,35 @@ export function lineageOf({ header, own, firstOwn }: History, asides: Asides): S
   return isChild ? { parent: parent ?? NO_PARENT } : { forkOf: parent };
 }
 
+/**
+ * Foreground children are only counted against their calls, so one whose call was cut off with the
+ * end of the parent's log could stand in for one that is absent.
+ */
+function doubtStandIns(id: string, own: History["own"], asides: Asides, out: Output<never>): void {
+  const prompts = notesOf(asides, "child-prompt").map(({ value }) => value);
+  const end = own.at(-1)?.value.time ?? Infinity;
+  const late = prompts.filter(({ time = 0 }) => time > end);
+  if (late.length === 0) return;
+  const calls = own.filter((note): note is Note<Event<"call">> => note.value.kind === "call");
+  const handedOut = new Set(calls.map(({ value }) => value.task));
+  const called = new Set(prompts.flatMap(({ child, task }) => (handedOut.has(task) ? child : [])));
+  if (late.every(({ child }) => called.has(child))) return;
+
+  const taken = new Set(prompts.map(({ task }) => task));
+  const inBackground = new Set(
+    own.flatMap(({ value }) =>
+      value.kind === "result" && typeof value.child === "string" ? value.callId : [],
+    ),
+  );
+  const untaken = calls.find(
+    ({ value }) =>
+      value.task !== undefined && !taken.has(value.task) && !inBackground.has(value.id),
+  );
+  if (!untaken) return;
+  out.cite(untaken);
+  reportLoss(out, id, OTHER_CHILD);
+}
+
 /** Announces the children that a session names, and hints at the calls behind those it does not. */
 export function describeChildren(
   id: string,
@@ -33,6 +71,7 @@ export function describeChildren(
   asides: Asides,
   out: Output<never>,
 ): void {
+  doubtStandIns(id, own, asides, out);
   const callsByTask = new Map<number, string | undefined>();
   for (const { value } of own) {
     if (value.kind !== "call" || value.task === undefined) continue;
