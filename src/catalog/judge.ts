@@ -41,7 +41,7 @@ function spoilt({ figure: { tally, measure } }: Part, hidden: readonly Gap[]): T
 function judge(parts: readonly Part[], unmet: readonly EvidenceId[], ledger: Ledger): Judgement {
   const shown = parts.reduce(withGapsOf, NO_GAPS);
   let gaps = shown;
-  for (const id of unmet) if (!shows(shown, id)) gaps = union(gaps, ledger.wanting(id));
+  for (const id of unmet) if (!shows(shown, id)) gaps = union(gaps, ledger.wanting(OF[id]));
   const tallies = gaps === shown ? parts.map(tallyOfPart) : parts.map((part) => spoilt(part, gaps));
   return { tallies, gaps };
 }
@@ -52,10 +52,12 @@ function unmetFinder(questions: readonly Question[]): (ledger: Ledger) => Eviden
   const slots = needed.map((id) => OF[id]);
   const found = new Map<number, EvidenceId[][]>();
   return (ledger) => {
-    const lacks = (id: EvidenceId | Slot) => ledger.wanting(id).length > 0;
+    const lacks = (slot: Slot) => ledger.wanting(slot).length > 0;
     // One bit for each piece of evidence, of which there are fewer than a number has.
     const pattern = slots.reduce((bits, slot) => 2 * bits + Number(lacks(slot)), 0);
-    return remembered(found, pattern, () => questions.map(({ needs }) => unmetNeeds(needs, lacks)));
+    return remembered(found, pattern, () =>
+      questions.map(({ needs }) => unmetNeeds(needs, (id) => lacks(OF[id]))),
+    );
   };
 }
 

@@ -5,7 +5,7 @@ import type { Scheme } from "../model/scheme.ts";
 import { type Account, type Coverage, entryFor, openAccount } from "./account.ts";
 import { type Blank, blankWith, type Gap, NO_GAPS, union, type Value } from "./blank.ts";
 import { type GapKind, NEVER, type Provision, provisionsOf } from "./provision.ts";
-import { OF, type Slot } from "./slots.ts";
+import type { Slot } from "./slots.ts";
 
 export const MOST_CITATIONS = 5;
 const MOST_HINTS = 30;
@@ -61,10 +61,6 @@ export class Ledger {
     return this.#account(evidence);
   }
 
-  get coverage(): ReadonlyMap<EvidenceId, Coverage> {
-    return new Map(EVIDENCE_IDS.map((id) => [id, this.#account(OF[id])]));
-  }
-
   /** A cell that is this record's share of the evidence, and so counts towards its coverage. */
   take<T>(evidence: Slot, cell: Cell<T> | undefined, at: Position): Value<T> {
     return this.enter(evidence, cell, at, true);
@@ -110,10 +106,9 @@ export class Ledger {
    * or no record has it and that is no accident. Then even a run that shows no need of it proves
    * nothing.
    */
-  wanting(evidence: EvidenceId | Slot): readonly Gap[] {
-    const slot = typeof evidence === "string" ? OF[evidence] : evidence;
-    const account = this.#account(slot);
-    account.wanting ??= this.#findWanting(slot, account);
+  wanting(evidence: Slot): readonly Gap[] {
+    const account = this.#account(evidence);
+    account.wanting ??= this.#findWanting(evidence, account);
     return account.wanting;
   }
 

@@ -4,6 +4,7 @@ import type { JudgedRun } from "../audit/judge-runs.ts";
 import type { Question } from "../catalog/question.ts";
 import { unmetNeeds } from "../catalog/verdict.ts";
 import type { ToolSettings } from "../config/tools.ts";
+import { OF } from "../evidence/slots.ts";
 import type { Mapping } from "../mapping/mapping.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import { assumptionsOf } from "./assumptions.ts";
@@ -77,8 +78,8 @@ export function judgeSchema(
   const evidence = (id: EvidenceId) => {
     const { declared, fields, flaws } = backings[id];
     const shown = runs.flatMap(({ tables: { ledger } }) => [
-      ...ledger.wanting(id),
-      ...(ledger.coverage.get(id)?.gaps ?? []),
+      ...ledger.wanting(OF[id]),
+      ...ledger.coverageOf(OF[id]).gaps,
     ]);
     const blamed = flaws.length > 0 ? missing.flat().filter((gap) => gap.evidence === id) : [];
     const gaps = distinct([

@@ -2,6 +2,8 @@ import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import type { Auditor } from "../../audit/auditor.ts";
 import type { JudgedRun } from "../../audit/judge-runs.ts";
 import type { Question } from "../../catalog/question.ts";
+import type { Standing } from "../../catalog/verdict.ts";
+import { remembered } from "../../model/remembered.ts";
 import { evidenceIn } from "../words/audit.ts";
 import { Fleet } from "./fleet.ts";
 import type { WhatIfLog, WhatIfQuestion } from "./what-if.ts";
@@ -35,6 +37,9 @@ function assumedStandings(
 
 const size = ({ tables: { rows } }: JudgedRun) => rows.toolCalls.length + rows.modelCalls.length;
 
+const keyOf = ({ blockedBy, leansOn, leansOnOneOf = [] }: Standing) =>
+  `${blockedBy.join()} ${leansOn.join()} ${leansOnOneOf.join(" ")}`;
+
 /** Takes what the page needs from each run as it is judged. */
 export class Surveyor {
   readonly #fleet: Fleet;
@@ -50,10 +55,10 @@ export class Surveyor {
 
   add(judged: JudgedRun): void {
     const standings = judged.standings();
-    for (const [index, standing] of standings.entries()) {
-      const [seen, key] = [this.#distinct[index], JSON.stringify(standing)];
-      seen?.set(key, { ...standing, runs: (seen.get(key)?.runs ?? 0) + 1 });
-    }
+    this.#distinct.forEach((seen, index) => {
+      const standing = standings[index];
+      if (standing) remembered(seen, keyOf(standing), () => ({ ...standing, runs: 0 })).runs++;
+    });
     this.#fleet.add(judged.run, standings);
     const room = ++this.#runs > MOST_DRAWN ? 1 : MOST_DRAWN;
     this.#drawn = [...this.#drawn, judged].sort((a, b) => size(b) - size(a)).slice(0, room);

@@ -1,4 +1,5 @@
 import type { JudgedRun } from "../../audit/judge-runs.ts";
+import { OF } from "../../evidence/slots.ts";
 import type { EvidenceId } from "../../model/evidence.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { UserError } from "../../model/user-error.ts";
@@ -25,7 +26,9 @@ const NESTING = 6;
 
 /** The holes that have no place in the chain, because the format leaves a whole kind out. */
 function caveats({ ledger, unseen }: Tables): string[] {
-  const unshown = UNSHOWN.filter(([id]) => ledger.wanting(id).length > 0).map(([, what]) => what);
+  const unshown = UNSHOWN.filter(([id]) => ledger.wanting(OF[id]).length > 0).map(
+    ([, what]) => what,
+  );
   const blindSpots = [...unseen.toolCalls, ...unseen.modelCalls]
     .flatMap(({ blank }) => blank.gaps)
     .filter(({ cause }) => cause === "never" || cause === "blind-spot")
