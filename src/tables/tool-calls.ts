@@ -37,7 +37,7 @@ function whyUnanswered(call: JoinedCall, scope: Scope): Hole | undefined {
 function mayHaveExitCode({ effect, tool, outcome }: JoinedCall, finished: Truth): boolean {
   if (effect === "command" || outcome.exitCode !== undefined) return true;
   // A call with no name may have been a command, unless it went well and gave no exit code.
-  return !effect && typeof tool !== "string" && (finished !== true || outcome.status === "error");
+  return !effect && typeof tool !== "string" && (finished !== true || outcome.status !== "ok");
 }
 
 /** Where a scheme has no exit codes, the status alone says whether a call failed. */

@@ -94,6 +94,39 @@ test.each([dsh, codex, claudeCode])(
   },
 );
 
+test("a call with no name and no status may have been a command", async () => {
+  const nameless = replacing(/"name":"exec_command",|"exit_code":\d,/, "");
+  expect((await askOf(codex, tell([[run(2)]]), nameless))["command-exits"]).toMatchObject(UNKNOWN);
+});
+
+test("a subagent whose call is cut off does not stand in for an absent one", async () => {
+  const story = tell([[spawn(read())], [{ ...spawn(read()), target: "Look again." }]]);
+  const { child } = callsOf(story)[0];
+  const [, second] = story.events.filter(({ kind, session }) => kind === "turn" && !session.parent);
+  const isKept = ({ file, entry }) =>
+    file.includes(second.session.id) ? entry.time < second.time : !file.includes(child.id);
+  const asked = await askOf(dsh, story, (lines) => lines.filter(isKept));
+  expect(asked.subagents).toMatchObject({ ...UNKNOWN, atLeast: { count: 1 } });
+});
+
+test("with no header and no mark, a turn older than its thread is still a copy", async () => {
+  const story = tell([[edit(), spawn(edit())]]);
+  callsOf(story)[1].child.inherits = true;
+  const unmarked = replacing(/"inherited_user_message":true/, "");
+  const isHeader = ({ record }) => record.payload.parent_thread_id;
+  const asked = await askOf(codex, story, (lines) =>
+    unmarked(lines).filter((line) => !isHeader(line)),
+  );
+  expect(asked["repeated-calls"].atLeast.count).toBe(0);
+});
+
+test("a grandparent's copied header is a copy, though the parent's is lost", async () => {
+  const story = tell([[edit(), spawn(spawn())]]);
+  for (const { child } of callsOf(story).slice(1)) child.inherits = true;
+  const asked = await askOf(codex, story, losing(/"ordinal":1,"type":"session_meta"/, 1));
+  expect(asked["tool-calls"].atLeast.count).toBe(3);
+});
+
 test("around a lost call, the same result twice is no bound", async () => {
   const story = tell([[read("a.js", "old"), read("a.js", "new"), read("a.js", "old")]]);
   const asked = await askOf(dsh, story, losing(/tool\/call/, 1));
