@@ -29,7 +29,7 @@ export function addOutcome(thread: Thread, call: Call, told: Told): void {
   const facts: ToolResultFacts = {
     callId: call.id,
     order,
-    endTime: time,
+    endTime: told.endTime ?? time,
     status,
     exitCode,
     result,

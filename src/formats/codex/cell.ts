@@ -164,7 +164,10 @@ export class Cell {
       const status = known ? "ok" : UNREPORTED;
       const exitCode = known?.does === "command" ? UNREPORTED : undefined;
       const printed = this.#steps.length === 1 ? printedResult(step.tool, texts) : undefined;
-      addOutcome(this.#thread, step, { status, exitCode, result: UNREPORTED, ...printed });
+      // The script's end is that of its last call alone.
+      const isLast = step === this.#steps.at(-1) && (this.#sequential || this.#steps.length === 1);
+      const endTime = isLast ? undefined : UNREPORTED;
+      addOutcome(this.#thread, step, { status, exitCode, result: UNREPORTED, endTime, ...printed });
       addEdits(this.#thread, step, step.paths, true);
     }
   }

@@ -26,7 +26,7 @@ const DENIAL =
 /** Enough of a text for what Codex puts in front of it. */
 export const HEAD = 400;
 
-export interface Told extends Omit<Outcome, "error" | "endTime" | "effectsSeen"> {
+export interface Told extends Omit<Outcome, "error" | "effectsSeen"> {
   /** Who refused the call. */
   deniedBy?: string;
   /** The process that still runs, by the id that later polls name. */

@@ -42,6 +42,19 @@ test("the calls inside a script count, and the script does not", async () => {
   expect(asked["tool-failures"].answer.count).toBe(1);
 });
 
+test("a call does not last to the end of its script, unless it is the last", async () => {
+  const report = (id, cmd, printed, started_at_ms) => {
+    const event = ran(id, cmd, 0, printed);
+    return { ...event, payload: { ...event.payload, started_at_ms } };
+  };
+  const secondsWith = async (source, ...reports) =>
+    (await ask(session(script("s", source), reports, done("s"))))["time-spent"].answer?.toolSeconds;
+  const [first, second] = [400, 500].map((ms) => Date.UTC(2026, 8, 1) + ms);
+  const last = report("e2", "b", "ok", second);
+  expect(await secondsWith(runs("a", "b"), report("e1", "a", "", first), last)).toBe(0.2);
+  expect((await secondsWith(`await tools.update_plan({});${runs("b")}`, last)) ?? null).toBeNull();
+});
+
 test("a loop gives the reported calls as a lower bound", async () => {
   const loop = "for (const cmd of list) await tools.exec_command({ cmd });";
   const asked = await ask(session(script("s", loop), ran("e1", "a"), ran("e2", "b"), done("s")));
