@@ -149,6 +149,21 @@ describe("a killed run", () => {
 });
 
 describe("usage", () => {
+  test.each([
+    ["after a response", 9, 2000],
+    ["during a request", 5, 1000],
+  ])(
+    "a chunk that names no step is not counted twice after a loss %s",
+    async (_, firstLost, input) => {
+      const log = session().prompt().call("read", {});
+      const resumed = log.seq + 1;
+      log.add("assistant/chunk", { chunk: { type: "usage", usage: USAGE } }).finish();
+      const rows = log.rows.filter(({ seq = 0 }) => seq < firstLost || seq >= resumed);
+      const asked = await ask(rows);
+      expect(asked["token-usage"].atLeast.input).toBe(input);
+    },
+  );
+
   const usageOf = async (log) => (await ask(log.rows))["token-usage"];
 
   test.each([0, 3])("counts a paid attempt that failed, in format %i", async (version) => {

@@ -44,8 +44,7 @@ export class Replay {
   }
 
   play(event: Event): void {
-    // A lost event may have changed the model.
-    if (this.#rows.lostBefore === event.seq) this.#requests.route = {};
+    if (this.#rows.lostBefore === event.seq) this.#requests.afterLoss();
     if (event.kind === "turn-start") this.#endWork(CUT_SHORT);
     const isRewrite = event.kind === "result" && this.context.isReplacement(event);
     // A pruned result is a second, shorter copy, which keeps the turn of the first.

@@ -48,6 +48,13 @@ export class Requests {
     this.#rows = rows;
   }
 
+  /** Lost events may have changed the model, and begun another step. */
+  afterLoss(): void {
+    const step = this.#step;
+    this.route = {};
+    if (!step.attempt && step.failed === undefined) step.name = undefined;
+  }
+
   startStep(event: Event): void {
     this.closeStep();
     this.#step = { name: stepName(event), start: this.#rows.at, since: event.time };
@@ -55,7 +62,9 @@ export class Requests {
 
   chunk(event: Event<"chunk">): void {
     const attempt = this.#send(event);
-    if (event.usage) Object.assign(attempt, { usage: event.usage, route: this.route });
+    if (event.usage && this.#isSurelyOf(attempt, event)) {
+      Object.assign(attempt, { usage: event.usage, route: this.route });
+    }
     if (event.failure) this.#fail(event.failure, event.time);
   }
 
@@ -85,7 +94,8 @@ export class Requests {
   }
 
   respond(event: Event<"response">, inputKept: ModelCallFacts["inputKept"]): void {
-    const streamed = this.#send(event).usage;
+    const attempt = this.#send(event);
+    const streamed = this.#isSurelyOf(attempt, event) ? attempt.usage : undefined;
     const lack = event.interrupted ? CUT_OFF : undefined;
     const usage = fullerUsage(event.usage, streamed) ?? lackingUsage(lack);
     const { time, endTime } = this.#times(event.time);
@@ -144,6 +154,18 @@ export class Requests {
     return this.#step.attempt;
   }
 
+  /** No event has been lost since it began. */
+  #isIntact({ at }: Attempt): boolean {
+    return (this.#rows.lostBefore ?? -1) <= at.value.seq;
+  }
+
+  /** Across a loss, only the name of their step shows that two events belong together. */
+  #isSurelyOf(attempt: Attempt, event: Event): boolean {
+    if (this.#isIntact(attempt)) return true;
+    const name = stepName(event);
+    return name !== undefined && name === stepName(attempt.at.value);
+  }
+
   #markRetried(retried: boolean): void {
     const { failed } = this.#step;
     if (failed !== undefined) this.#rows.add("modelCalls", failed, { retried });
@@ -154,8 +176,7 @@ export class Requests {
   #conclude(failure: Failure | undefined, time: number | undefined): void {
     const { attempt } = this.#step;
     if (!attempt) return;
-    const intact = (this.#rows.lostBefore ?? -1) <= attempt.at.value.seq;
-    if (failure && intact) {
+    if (failure && this.#isIntact(attempt)) {
       this.#fail(failure, time ?? CUT_OFF, attempt.at);
       return;
     }
