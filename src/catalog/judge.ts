@@ -22,13 +22,10 @@ interface Part {
   optional: boolean;
 }
 
-const shows = (gaps: readonly Gap[], id: EvidenceId) =>
-  gaps.some(({ evidence }) => evidence === id);
-
-const tallyOfPart = ({ figure }: Part) => figure.tally;
-
-const withGapsOf = (gaps: readonly Gap[], { figure, optional }: Part) =>
-  optional ? gaps : union(gaps, figure.tally.gaps);
+function shows(gaps: readonly Gap[], id: EvidenceId): boolean {
+  for (const { evidence } of gaps) if (evidence === id) return true;
+  return false;
+}
 
 /** Where no cell shows a gap, there is no telling which figures it spoils. */
 function spoilt({ figure: { tally, measure } }: Part, hidden: readonly Gap[]): Tally {
@@ -39,11 +36,16 @@ function spoilt({ figure: { tally, measure } }: Part, hidden: readonly Gap[]): T
 }
 
 function judge(parts: readonly Part[], unmet: readonly EvidenceId[], ledger: Ledger): Judgement {
-  const shown = parts.reduce(withGapsOf, NO_GAPS);
+  const tallies = new Array<Tally>(parts.length);
+  let shown = NO_GAPS;
+  for (let i = 0; i < parts.length; i++) {
+    const { figure, optional } = parts[i] as Part;
+    tallies[i] = figure.tally;
+    if (!optional) shown = union(shown, figure.tally.gaps);
+  }
   let gaps = shown;
   for (const id of unmet) if (!shows(shown, id)) gaps = union(gaps, ledger.wanting(OF[id]));
-  const tallies = gaps === shown ? parts.map(tallyOfPart) : parts.map((part) => spoilt(part, gaps));
-  return { tallies, gaps };
+  return { tallies: gaps === shown ? tallies : parts.map((part) => spoilt(part, gaps)), gaps };
 }
 
 /** Makes the function that gives each question's unmet needs. Most runs of a log lack the same. */

@@ -52,7 +52,7 @@ export function union(gaps: readonly Gap[], more: readonly Gap[]): readonly Gap[
 
 function extended(gaps: readonly Gap[], more: readonly Gap[]): readonly Gap[] {
   let all = gaps;
-  for (const gap of more) if (!all.includes(gap)) all = all.concat(gap);
+  for (const gap of more) if (!all.includes(gap)) all = [...all, gap];
   return all;
 }
 

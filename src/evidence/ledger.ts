@@ -13,7 +13,7 @@ const MOST_HINTS = 30;
 const SWITCHED_OFF: Hole = { cause: "switched-off" };
 
 export const withHint = (hints: readonly string[], hint: string): readonly string[] =>
-  hints.length >= MOST_HINTS || hints.includes(hint) ? hints : hints.concat(hint);
+  hints.length >= MOST_HINTS || hints.includes(hint) ? hints : [...hints, hint];
 
 const isNoAccident = ({ cause }: Gap) => !CAUSES[cause].accident;
 
