@@ -47,8 +47,16 @@ export interface Format<Kept = unknown> {
    * later records or other files is left as a note.
    */
   open(out: Output<Kept>, options: ReadOptions, file: string): (record: JsonObject) => void;
-  /** Turns one group's notes, in file and line order, into rows. It may run again as notes arrive. */
-  resolve?(notes: readonly Note<Kept>[], out: Output<never>, group: string): void;
+  /**
+   * Turns one group's notes, in file and line order, into rows, given all that the reader `saw`.
+   * It may run again as notes arrive.
+   */
+  resolve?(
+    notes: readonly Note<Kept>[],
+    out: Output<never>,
+    group: string,
+    seen: ReadonlySet<string>,
+  ): void;
   /** What the user should know of the reading so far, a line each, given all that it `saw`. */
   warnings?(seen: ReadonlySet<string>): string[];
   /** What every session may have lost, given all that it `saw`. */

@@ -14,7 +14,7 @@ export function settle(format: Format, store: FactStore): Map<string, StoredSess
     const notes = unpackNotes(store, group).sort((a, b) => +isEarlier(b, a) - +isEarlier(a, b));
     const out = new StoreWriter(resolved);
     if (notes[0]) out.cite(notes[0]);
-    format.resolve?.(notes, out, group);
+    format.resolve?.(notes, out, group, store.seen);
     packIfFull(resolved);
   }
   for (const loss of format.losses?.(store.seen) ?? []) {

@@ -275,6 +275,12 @@ test("a subagent's span with no parent is no turn of its parent", async () => {
   expect(asked["repeated-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 0 } });
 });
 
+test("a call counts once where only its tool span names the trace", async () => {
+  const untraced = replacing(/"traceId":"\w+",(?=[^{]*"name":"(?:chat|invoke_agent))/g, "");
+  const asked = await askOf(otlp, tell([[read()]]), untraced);
+  expect(asked["tool-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 1 } });
+});
+
 describe("in a mapped log", () => {
   test("a record with no type may have been any event", async () => {
     const asked = await askOf(

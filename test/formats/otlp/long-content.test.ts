@@ -68,7 +68,7 @@ const SPANS = {
 function notesOf(container) {
   const notes = [];
   const tools = new Map([["write", { does: "edit", path: "path" }]]);
-  const out = { note: (_group, _key, note) => notes.push(note) };
+  const out = { saw() {}, note: (_group, _key, note) => notes.push(note) };
   otlp.unwrap(container, otlpFormat.open(out, { showContent: true, tools }));
   return notes;
 }

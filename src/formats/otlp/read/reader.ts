@@ -11,6 +11,9 @@ import { readSpan } from "./span.ts";
 /** The group of the records that name no trace. */
 export const NO_TRACE = "";
 
+/** Seen, once a tool span names its trace. */
+export const TRACED_TOOL = "traced tool";
+
 /** Stands for the id of a record that has none, so that a second copy is still the same record. */
 const madeUpId = (record: JsonObject) => `~${fingerprint(record).toString(16)}`;
 
@@ -57,6 +60,7 @@ export function openReader(out: Output<OtlpNote>, options: ReadOptions) {
     const trace = name(span.traceId) ?? NO_TRACE;
     const id = name(span.spanId) ?? madeUpId(span);
     const note = readSpan(span, id, out, options, trace === traceWithResults);
+    if (note.tool && trace !== NO_TRACE) out.saw(TRACED_TOOL);
     if (holdsResult(note)) traceWithResults = trace;
     // With its start in the key, a different span that has the same id comes to light.
     out.note(trace, `${id}@${note.start}`, note);

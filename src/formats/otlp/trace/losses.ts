@@ -124,8 +124,11 @@ function uninstrumented(invocation: Invocation, trace: Trace): Sign["kind"] | un
   return span && children.length === 0 && span.failed !== true ? "opaque" : undefined;
 }
 
-/** All that shows spans to be missing from a trace. One sign of that is enough. */
-export function signsOfLoss(trace: Trace): Sign[] {
+/**
+ * All that shows spans to be missing from a trace. One sign of that is enough. `toolsElsewhere` says
+ * that the span of any call may lie in another trace.
+ */
+export function signsOfLoss(trace: Trace, toolsElsewhere: boolean): Sign[] {
   const suspects: [Sign["kind"], Iterable<Position>][] = [
     ["tangled", trace.tangled],
     ["orphan", trace.orphans],
@@ -133,6 +136,7 @@ export function signsOfLoss(trace: Trace): Sign[] {
     ["rollUp", exceededTotals(trace)],
     ["gap", trace.nodes.filter((node) => node.children.length > 1 && hasGap(node))],
     ["unrun", lostToolSpans(trace)],
+    ["unrun", toolsElsewhere ? trace.unrun.map(({ response }) => response) : []],
     ["unasked", lostModelSpans(trace)],
   ];
   for (const [kind, [at]] of suspects) if (at) return [{ kind, loss: SIGNS[kind], at }];

@@ -1,5 +1,6 @@
 import type { Note, Output } from "../../format.ts";
 import type { OtlpNote } from "../notes.ts";
+import { NO_TRACE, TRACED_TOOL } from "../read/reader.ts";
 import { addAsk, addExecution, addLateResults } from "./call-rows.ts";
 import type { Invocation } from "./invocations.ts";
 import { type Sign, signsOfLoss } from "./losses.ts";
@@ -25,10 +26,15 @@ function addLosses(
 }
 
 /** Turns the notes of one trace into rows. A trace with no agent's span in it leaves none. */
-export function resolveTrace(notes: readonly Note<OtlpNote>[], out: Output<never>, id: string) {
+export function resolveTrace(
+  notes: readonly Note<OtlpNote>[],
+  out: Output<never>,
+  id: string,
+  seen: ReadonlySet<string>,
+) {
   const trace = assembleTrace(id, notes);
   if (!trace) return;
-  const signs = signsOfLoss(trace);
+  const signs = signsOfLoss(trace, id === NO_TRACE && seen.has(TRACED_TOOL));
   const places = placeInvocations(trace, signs.length > 0);
   for (const [invocation, place] of places) {
     out.cite(invocation);
