@@ -145,6 +145,9 @@ export const auditSchema = z.object({
     sessions: count,
     files: count,
     skippedFiles: count.describe("Files that no format recognised."),
+    copiedFiles: count
+      .optional()
+      .describe("Of the files, those that were not read, as each is the start of another."),
     records: count,
     damaged: count,
     damagedAt: citations,

@@ -29,6 +29,7 @@ function readingOf(log: Log) {
   return {
     files: recognised,
     skippedFiles: log.files.size - recognised,
+    copiedFiles: log.copiedFiles || undefined,
     records: log.records,
     damaged: damage.reduce((total, [, { count }]) => total + count, 0),
     damagedAt: damage

@@ -27,10 +27,11 @@ export function describeLog({ log }: Pick<Audit, "log">): string {
   );
   if (log.records === 0) return `${schemes.join(", ")} · no log, so verdicts have no figures`;
   const skipped = log.skippedFiles > 0 ? `, ${plural(log.skippedFiles, "file")} skipped` : "";
+  const copied = log.copiedFiles ? `, ${plural(log.copiedFiles, "copied file")} passed over` : "";
   return [
     schemes.join(", "),
     `${plural(log.runs, "run")}, ${plural(log.sessions, "session")}`,
-    `${plural(log.records, "record")} read, ${formatNumber(log.damaged)} damaged${skipped}`,
+    `${plural(log.records, "record")} read, ${formatNumber(log.damaged)} damaged${skipped}${copied}`,
   ].join(" · ");
 }
 

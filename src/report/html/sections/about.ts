@@ -15,6 +15,8 @@ function reading({ log }: Audit): Content {
     `${plural(log.records, "record")} in ${plural(log.files, "file")}.`,
     ...log.schemes.map(({ title, runs }) => `${title}: ${plural(runs, "run")}.`),
     [`${plural(log.damaged, "damaged line")}.`, citations(log.damagedAt)],
+    log.copiedFiles !== undefined &&
+      `${plural(log.copiedFiles, "file")} not read, as each is the start of another.`,
     log.skippedFiles > 0 && `${plural(log.skippedFiles, "file")} that no format recognises.`,
     types.length > 0 && `Record types that the reader does not know: ${types.join(", ")}.`,
   ];
