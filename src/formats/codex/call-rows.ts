@@ -41,5 +41,6 @@ export function addOutcome(thread: Thread, call: Call, told: Told): void {
   thread.add("toolResults", call.key, facts, call.identity);
   if (deniedBy === undefined) return;
   const denial = { order, time, turn, callId: call.key, decidedBy: deniedBy };
-  thread.add("approvals", call.key, { ...denial, decision: "denied" }, call.identity);
+  // A copy of the file that lacks the call has another key for it, but the same one for this record.
+  thread.add("approvals", thread.keyOf(call.id), { ...denial, decision: "denied" }, call.identity);
 }

@@ -129,7 +129,8 @@ export interface Header {
 export type Aside =
   | Header
   | { kind: "started-by"; parent: string }
-  | { kind: "child-prompt"; child: string; task: number; time?: number }
+  /** `began` is given only for a subagent, and not for what may be a user's fork. */
+  | { kind: "child-prompt"; child: string; task: number; began?: number }
   | { kind: "reading"; after: number; reading: Reading }
   | { kind: "shutdown"; time?: number }
   | { kind: "agent-error"; time?: number; turn?: string; error?: string };

@@ -93,6 +93,14 @@ test.each([
   expect(asked["repeat-results"].verdict).toBe("unknown");
 });
 
+test("a refusal counts once, though one copy of the file lacks its call", async () => {
+  const refusal = output("c", "exec command rejected by user");
+  const whole = session(call("c", "exec_command", { cmd: "x" }), refusal);
+  const damaged = whole.filter(({ payload }) => payload.type !== "function_call");
+  const { asked } = await auditFiles({ "a.jsonl": whole, "b.jsonl": damaged });
+  expect(asked["denied-calls"].atLeast.count).toBe(1);
+});
+
 test("only a patch that applied is an edit", async () => {
   const asked = await ask(
     session(

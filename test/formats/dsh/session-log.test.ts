@@ -238,6 +238,13 @@ describe("the tree", () => {
     expect(JSON.stringify(asked["spawned-by"].missing)).toContain("(likely c1)");
   });
 
+  test("a later fork by the user casts no doubt on a child whose task is worded anew", async () => {
+    const fork = parent("Seen").fork({ id: "fork" }).prompt("More").finish();
+    const reworded = subagent().prompt("Please look").finish();
+    const asked = await ask([parent("Seen"), reworded, fork].flatMap(({ rows }) => rows));
+    expect(asked.subagents.answer.count).toBe(1);
+  });
+
   test("a child that is named but absent leaves lower bounds", async () => {
     const log = session({ version: 4 }).prompt().add("subagent/catalog", { childId: "child" });
     expect((await ask(log.finish().rows))["token-usage"].atLeast.input).toBe(1000);

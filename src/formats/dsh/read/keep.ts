@@ -52,7 +52,7 @@ function keyOf(event: Event): number | string {
 /** Keeps an event for its session's replay, and tells the sessions that it speaks of. */
 export function keepEvent(
   event: Event,
-  session: { id: string; parent?: string },
+  session: { id: string; parent?: string; isSubagent?: boolean },
   out: Output<Kept>,
 ): void {
   const { id, parent } = session;
@@ -61,7 +61,8 @@ export function keepEvent(
     out.note(event.child, `started-by:${id}`, { kind: "started-by", parent: id });
   }
   if (event.kind === "message" && event.task !== undefined && parent !== undefined) {
-    const { task, time } = event;
-    out.note(parent, `${id}:${task}`, { kind: "child-prompt", child: id, task, time });
+    const { task } = event;
+    const began = session.isSubagent ? event.time : undefined;
+    out.note(parent, `${id}:${task}`, { kind: "child-prompt", child: id, task, began });
   }
 }

@@ -42,19 +42,21 @@ export function lineageOf({ header, own, firstOwn }: History, asides: Asides): S
 function doubtStandIns(id: string, own: History["own"], asides: Asides, out: Output<never>): void {
   const prompts = notesOf(asides, "child-prompt").map(({ value }) => value);
   const end = own.at(-1)?.value.time ?? Infinity;
-  const late = prompts.filter(({ time = 0 }) => time > end);
+  const late = prompts.filter(({ began = 0 }) => began > end);
   if (late.length === 0) return;
+
   const calls = own.filter((note): note is Note<Event<"call">> => note.value.kind === "call");
   const handedOut = new Set(calls.map(({ value }) => value.task));
   const called = new Set(prompts.flatMap(({ child, task }) => (handedOut.has(task) ? child : [])));
+  const inBackground = new Set<string | undefined>();
+  for (const { value } of own) {
+    if (value.kind !== "result" || typeof value.child !== "string") continue;
+    called.add(value.child);
+    inBackground.add(value.callId);
+  }
   if (late.every(({ child }) => called.has(child))) return;
 
   const taken = new Set(prompts.map(({ task }) => task));
-  const inBackground = new Set(
-    own.flatMap(({ value }) =>
-      value.kind === "result" && typeof value.child === "string" ? value.callId : [],
-    ),
-  );
   const untaken = calls.find(
     ({ value }) =>
       value.task !== undefined && !taken.has(value.task) && !inBackground.has(value.id),
