@@ -167,6 +167,22 @@ test("a subagent's log with no header is not a whole run", async () => {
 });
 
 describe("in claude-code", () => {
+  test.each([
+    ["a command", run],
+    ["an edit", edit],
+  ])("the emptied result of %s is not compared", async (_, step) => {
+    const emptied = replacing(/("tool_use_id":"\w+","content":)"[^"]+"/, '$1""');
+    const asked = await askOf(claudeCode, tell([[step(), step()]]), emptied);
+    expect(asked["repeat-results"]).toMatchObject(UNKNOWN);
+  });
+
+  test("an emptied result whose call is lost opens no turn", async () => {
+    const emptied = replacing(/\[\{"type":"tool_result"[^\]]*\]/, '""');
+    const damage = (lines) => emptied(losing(/"type":"tool_use"/)(lines));
+    const asked = await askOf(claudeCode, tell([[read()]]), damage);
+    expect(asked["usage-by-turn"].atLeast.count).toBe(1);
+  });
+
   test("a failure whose text is redacted may have been a denial", async () => {
     const asked = await askOf(
       claudeCode,

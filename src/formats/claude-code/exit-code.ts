@@ -3,7 +3,7 @@ import type { Text } from "../../input/text.ts";
 import type { Cell, Hole } from "../../model/cell.ts";
 
 /** What the reading of a result needs to know of its call. */
-export type CallKind = "command" | "search" | "lenient" | "spawn" | "undeclared" | "other";
+export type CallKind = "command" | "search" | "lenient" | "spawn" | "edit" | "undeclared" | "other";
 
 // Claude Code passes an exit code of 1 from these as success, when they end the command line.
 const LENIENT = /(?:^|[|;&\n])\s*(?:[ef]?grep|rg|find|diff|test|\[)\s[^|;&\n]*$/;

@@ -25,6 +25,8 @@ export const TWIN = words(`
   totalToolUseCount
 `);
 
+export const TWIN_BULK = ["stdout"];
+
 export const TOTALS = words(`
   *.inputTokens *.outputTokens *.cacheReadInputTokens *.cacheCreationInputTokens *.thinkingTokens
   *.costUSD

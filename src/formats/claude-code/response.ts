@@ -42,7 +42,7 @@ function kindOfCall(
 ): CallKind {
   if (effect === undefined) return "undeclared";
   if (known?.does === "command") return kindOfCommand(stringOf(input.command) ?? "");
-  return known?.does === "spawn" ? "spawn" : "other";
+  return known?.does === "spawn" || known?.does === "edit" ? known.does : "other";
 }
 
 function readCall(block: JsonObject, key: string, line: Line, context: ResponseContext): void {

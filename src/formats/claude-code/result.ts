@@ -2,6 +2,7 @@ import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import { EMPTY, type Hole } from "../../model/cell.ts";
 import { SAME_RESULT, type ToolResultFacts } from "../../model/facts.ts";
+import { stringOf } from "../content.ts";
 import { filterMark } from "../marks.ts";
 import { statusOfFlag } from "../rows.ts";
 import { excerpt } from "../tools.ts";
@@ -66,6 +67,10 @@ function looksFailed(head: string, twin: unknown, call: CallKind | undefined): b
   );
 }
 
+/** An edit is always confirmed, and a file that is read always has a line or a notice. */
+const saidSomething = (call: CallKind | undefined, twin: JsonObject) =>
+  call === "edit" || twin.type === "text" || /\S/.test(stringOf(twin.stdout) ?? "");
+
 function deciderOf(source: string | undefined): string | undefined {
   if (source === "config") return "policy";
   return source?.startsWith("user") ? "user" : source;
@@ -105,8 +110,7 @@ export function readResult(block: JsonObject, key: string, line: Line, context: 
     if (refused || head.startsWith(INTERRUPTED)) facts.exitCode = null;
     if (denied) facts.error = "denied";
   }
-  // A failure always says why, and a file that is read always has a line or a notice.
-  if (text?.size === 0 && (failed || twin.type === "text")) facts.result = EMPTY;
+  if (text?.size === 0 && (failed || saidSomething(call, twin))) facts.result = EMPTY;
 
   if ((call === "spawn" && !refused) || (twin.agentId !== undefined && twin.status !== undefined)) {
     const agentId = agentOf(twin, content);

@@ -72,6 +72,17 @@ describe("compactions", () => {
 });
 
 describe("the totals that are saved on exit", () => {
+  test.each([
+    ["may leave out a killed process", 1, undefined],
+    ["hold if one process ran throughout", 3_600_000, 0.75],
+  ])("after lost lines, %s", async (_, totalDuration, usd) => {
+    const log = session().say().user("Lost.").say("Lost.").user("More.").say();
+    const startTime = Date.parse(log.lines[0].timestamp);
+    log.aside("cost-state", { modelUsage: modelUsage(3, 60, 0.75), startTime, totalDuration });
+    const kept = log.lines.filter((line) => !JSON.stringify(line).includes("Lost."));
+    expect((await ask(kept)).cost.answer?.usd).toBe(usd);
+  });
+
   test("run on across a resume, so the last ones count", async () => {
     const log = session()
       .say()

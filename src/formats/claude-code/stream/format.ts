@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../input/json.ts";
 import { under, words } from "../../declare.ts";
 import type { Format } from "../../format.ts";
 import { name } from "../../values.ts";
-import { MESSAGE, MESSAGE_BULK, TOTALS, TWIN, USAGE } from "../fields.ts";
+import { MESSAGE, MESSAGE_BULK, TOTALS, TWIN, TWIN_BULK, USAGE } from "../fields.ts";
 import type { Kept } from "./notes.ts";
 import { isQuiet, readLine } from "./reader.ts";
 import { resolveStream } from "./resolve.ts";
@@ -52,7 +52,7 @@ export const claudeStream: Format<Kept> = {
   schemes: [STREAM],
   kinds: ["type", "subtype"],
   fields: [...MESSAGE_FIELDS, ...SYSTEM_FIELDS, ...RESULT_FIELDS],
-  bulk: under("message", MESSAGE_BULK),
+  bulk: [...under("message", MESSAGE_BULK), ...under("tool_use_result", TWIN_BULK)],
   recognises,
   open(out, options, file) {
     const line = new StreamLine(out, options);

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../input/json.ts";
 import { under, words } from "../../declare.ts";
 import type { Format } from "../../format.ts";
-import { MESSAGE, MESSAGE_BULK, TOTALS, TWIN, USAGE } from "../fields.ts";
+import { MESSAGE, MESSAGE_BULK, TOTALS, TWIN, TWIN_BULK, USAGE } from "../fields.ts";
 import type { Kept } from "./notes.ts";
 import { BOOKKEEPING, CONVERSATION, opensFile, TranscriptReader } from "./reader.ts";
 import { resolveRun } from "./resolve.ts";
@@ -73,6 +73,8 @@ export const claudeCode: Format<Kept> = {
   bulk: [
     ...under("message", MESSAGE_BULK),
     ...under("data.message.message", MESSAGE_BULK),
+    ...under("toolUseResult", TWIN_BULK),
+    ...under("data.message.toolUseResult", TWIN_BULK),
     "rendered[].content",
   ],
   decoder: savedOutputs,

@@ -101,7 +101,8 @@ export class TranscriptReader {
     this.#threads.announce(thread, record);
     // An emptied line that comes where a result is due is no prompt.
     const emptied = textOf(object(record.message).content)?.size === 0 && record.type === "user";
-    const kind = emptied && thread.mayAwaitResult ? "unreadable" : kindOf(record);
+    const mayBeResult = thread.mayAwaitResult || record.toolUseResult !== undefined;
+    const kind = emptied && mayBeResult ? "unreadable" : kindOf(record);
     const lastCompacted = name(record.logicalParentUuid);
     const lostParent = lastCompacted !== undefined && !thread.holds(lastCompacted);
     if (lostParent) thread.mark("unreferenced");

@@ -25,8 +25,11 @@ function addExit(root: string, chain: Chain, whole: boolean, notes: RunNotes, ou
   if (!last) return;
   out.cite(last);
   out.session(root, { shutdown: true });
+  const undated = last.value.notBefore < chain.until;
+  // Lost lines may have shown a kill, unless one process ran from the first line to the last.
   if (
     !whole ||
+    (chain.broken && undated) ||
     notes.marked("early") ||
     notes.marked("anonymous") ||
     notes.marked("unreadable", root) ||
@@ -34,7 +37,6 @@ function addExit(root: string, chain: Chain, whole: boolean, notes: RunNotes, ou
   )
     return;
   const guessed = notes.marked("broken-stream");
-  const undated = last.value.notBefore < chain.until;
   for (const [index, total] of last.value.totals.entries()) {
     const told = guessed ? withoutGuesses(total) : total;
     out.add("totals", root, String(index), { ...told, undated });
