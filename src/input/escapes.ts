@@ -1,10 +1,8 @@
-import { BACKSLASH, backslashesIn, type Window, wordsOf } from "./scan/bytes.ts";
+import { BACKSLASH, backslashesIn, LONGEST_ESCAPE, type Window, wordsOf } from "./scan/bytes.ts";
 
 // Between UTF-8 and the inside of a JSON string, bytes to bytes, which takes half as long as going
 // by way of a string.
 
-/** As in `\u001b`. */
-const LONGEST_SPELLING = 6;
 const SCRATCH_SIZE = 2 ** 19;
 
 const spell = (byte: number) => JSON.stringify(String.fromCharCode(byte)).slice(1, -1);
@@ -30,7 +28,7 @@ const writeLong = (byte: number, into: DataView, at: number) =>
 /** UTF-8 as `JSON.stringify` would write it between its quotes. Valid until the next call. */
 export function escaped(utf8: Uint8Array): DataView {
   const end = utf8.length;
-  const room = LONGEST_SPELLING * end;
+  const room = LONGEST_ESCAPE * end;
   const into = room <= SCRATCH_SIZE ? scratch : wordsOf(Buffer.allocUnsafe(room));
   let length = 0;
   for (let at = 0; at < end; at++) {

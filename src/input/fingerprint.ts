@@ -2,7 +2,7 @@ import { escaped } from "./escapes.ts";
 import { Hash } from "./hash.ts";
 import { isPlain, wordsOf } from "./scan/bytes.ts";
 import { RawText } from "./scan/raw-text.ts";
-import { Text } from "./text.ts";
+import { MOST_BYTES_A_UNIT, Text } from "./text.ts";
 import { Utf8Text } from "./utf8-text.ts";
 
 const KIND = { string: 1, scalar: 2, array: 3, object: 4, key: 5, index: 6, number: 7 } as const;
@@ -11,7 +11,6 @@ const hash = new Hash();
 const scratch = Buffer.alloc(2 ** 16);
 const scratchWords = wordsOf(scratch);
 const LONGEST_COPIED = 128;
-const MOST_BYTES_A_UNIT = 3;
 
 const ofText = new Hash();
 /** Readers often ask twice about one long string: for a row's key, and for its result. */

@@ -4,6 +4,7 @@ import { type Field, LOGS_REQUEST, type Message, TRACES_REQUEST } from "./otlp-p
 import { asBuffer } from "./scan/bytes.ts";
 import { Selection } from "./scan/selection.ts";
 import { spells } from "./scan/strings.ts";
+import { SHORTEST_LAZY } from "./text.ts";
 import { Utf8Text } from "./utf8-text.ts";
 
 const VARINT = 0;
@@ -25,8 +26,6 @@ const WIRE_TYPES = {
 
 /** The limit of the reference implementations. */
 const MOST_NESTING = 100;
-/** A shorter string costs less to decode than to wrap. */
-const SHORTEST_LAZY = 128;
 
 const LONGEST_SHARED = 64;
 const SLOTS = 512;

@@ -1,3 +1,9 @@
+/** A shorter string costs less to decode than to wrap. */
+export const SHORTEST_LAZY = 128;
+
+/** In UTF-8, no character takes more bytes for each of its UTF-16 units. */
+export const MOST_BYTES_A_UNIT = 3;
+
 /**
  * A string of which a reader mostly needs a size, a fingerprint or the ends. The scanner hands one
  * over in place of a long string at or under a `bulk` path, valid only while its record is read.

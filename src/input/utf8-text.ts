@@ -1,8 +1,5 @@
 import { isAscii, isUtf8, transcode } from "node:buffer";
-import { Text } from "./text.ts";
-
-/** No character takes more bytes for each of its UTF-16 units. */
-const MOST_BYTES_A_UNIT = 3;
+import { MOST_BYTES_A_UNIT, Text } from "./text.ts";
 
 /** Enough bytes for some units, and for the character that a cut may spoil. */
 const spanOf = (length: number) => MOST_BYTES_A_UNIT * (length + 1);

@@ -1,4 +1,5 @@
 import { setLine } from "../lines.ts";
+import { SHORTEST_LAZY } from "../text.ts";
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -18,8 +19,6 @@ import type { Selection } from "./selection.ts";
 import { decodeString } from "./strings.ts";
 import { MALFORMED, Walker } from "./walker.ts";
 
-/** A shorter string costs less to decode than to wrap. */
-const SHORTEST_LAZY = 128;
 const SAFE_DIGITS = 15;
 const INTEGER = /^-?\d+$/;
 

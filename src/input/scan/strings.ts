@@ -20,7 +20,7 @@ export function spells(bytes: Buffer, start: number, string: string): boolean {
   return true;
 }
 
-function unescaped(bytes: Buffer, start: number, end: number): string | undefined {
+function parsed(bytes: Buffer, start: number, end: number): string | undefined {
   try {
     return JSON.parse(`"${bytes.toString("utf8", start, end)}"`);
   } catch {
@@ -41,13 +41,13 @@ function remember({ bytes, words }: Window, start: number, end: number, slot: nu
     recentWords[++index] = word;
     if (needsDecoding(word)) plain = false;
   }
-  recent[slot] = plain ? bytes.toString("latin1", start, end) : unescaped(bytes, start, end);
+  recent[slot] = plain ? bytes.toString("latin1", start, end) : parsed(bytes, start, end);
   return recent[slot];
 }
 
 function decodeUnshared({ bytes, text }: Window, start: number, end: number): string | undefined {
   const short = end - start < 4 ? text.slice(start, end) : undefined;
-  return short !== undefined && PLAIN.test(short) ? short : unescaped(bytes, start, end);
+  return short !== undefined && PLAIN.test(short) ? short : parsed(bytes, start, end);
 }
 
 /** The string that some bytes between quotes stand for, unless they are not valid JSON. */

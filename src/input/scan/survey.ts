@@ -15,7 +15,10 @@ const NOT_ASCII = 0b1000;
 const RARE = 0b1_0000;
 const ENDS_IN_BACKSLASH = 0b10_0000;
 /** They would be rare after a backslash. */
-const OPENS_RARELY = ENDS_IN_BACKSLASH << 1;
+const OPENS_RARELY = 0b100_0000;
+
+/** `OPENS_RARELY` if a rare escape lies across two neighbours, and otherwise 0. */
+const straddles = (before: number, after: number) => (before << 1) & after & OPENS_RARELY;
 
 function flagsOf(byte: number): number {
   if (byte === BACKSLASH) return 1 | ENDS_IN_BACKSLASH | OPENS_RARELY;
@@ -25,7 +28,7 @@ function flagsOf(byte: number): number {
 }
 
 function flagsOfPair(first: number, second: number): number {
-  const rare = (first << 1) & second & OPENS_RARELY ? RARE : 0;
+  const rare = straddles(first, second) ? RARE : 0;
   const either = (first & ~ENDS_IN_BACKSLASH) | (second & ~OPENS_RARELY) | rare;
   return (either & ~SPARE) | ((first + second) & SPARE);
 }
@@ -58,8 +61,8 @@ export function survey({ bytes, words }: Window, start: number, end: number): Su
       const first = PAIRS[word & 0xffff] ?? 0;
       const second = PAIRS[word >>> 16] ?? 0;
       const third = PAIRS[bytes[at + 4] ?? 0] ?? 0;
-      const straddles = (((first << 1) & second) | ((second << 1) & third)) & OPENS_RARELY;
-      if ((straddles | ((first | second) & RARE)) !== 0) break;
+      const rare = ((first | second) & RARE) | straddles(first, second) | straddles(second, third);
+      if (rare !== 0) break;
       size -= (first + second) & SPARE;
       seen |= first | second;
     }
