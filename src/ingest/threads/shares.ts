@@ -8,8 +8,8 @@ import type { Share } from "./task-reader.ts";
 import { planTasks } from "./tasks.ts";
 
 const MOST_THREADS = 8;
-/** Work is counted in bytes of plain JSON. A thread takes about as long to start as to read this. */
-const WORK_A_THREAD = 24 * 2 ** 20;
+/** Work is counted in bytes of plain JSON. A thread takes about as long to start and warm up as to read this. */
+const WORK_A_THREAD = 64 * 2 ** 20;
 const WORK_TO_OPEN_A_FILE = 2 ** 15;
 const USUAL_COMPRESSION = 8;
 
