@@ -1,15 +1,21 @@
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
-import { textOf } from "../../../input/text.ts";
-import type { Usage } from "../../../model/facts.ts";
 import { words } from "../../declare.ts";
 import type { ReadOptions } from "../../format.ts";
-import { array, count, name, object, objects } from "../../values.ts";
-import type { Detail, Failure, Route, Span } from "../events.ts";
+import { count, name, object } from "../../values.ts";
+import type { Detail, Span } from "../events.ts";
 import { readCall } from "./calls.ts";
-import { blocksOf, estimate, readMessage, textIn } from "./content.ts";
+import { blocksOf, readMessage, textIn } from "./content.ts";
+import {
+  failureOf,
+  readAttempt,
+  readChunk,
+  readRequestHeader,
+  readResponse,
+  routeOf,
+} from "./requests.ts";
 import { readDispatchResult, readResult } from "./results.ts";
-import { fullerUsage, readUsage } from "./usage.ts";
+import { readUsage } from "./usage.ts";
 
 /** It returns a new object, which becomes the event. */
 type Reader = (data: JsonObject, options: ReadOptions) => Detail;
@@ -20,73 +26,6 @@ export function readSpan(range: unknown): Span | undefined {
   const [first, last] = [count(startSeq ?? start), count(endSeq ?? end)];
   return first === undefined || last === undefined ? undefined : [first, last];
 }
-
-const routeOf = (value: unknown): Route => ({
-  model: name(object(value).model),
-  provider: name(object(value).provider),
-});
-
-/** dsh's codes for a request that was turned away. Not every provider adds the HTTP status. */
-const REFUSALS: ReadonlySet<unknown> = new Set([
-  "AUTH",
-  "MISSING_CREDENTIAL",
-  "INVALID_CREDENTIAL",
-  "CONTEXT_WINDOW_EXCEEDED",
-]);
-
-const failureOf = (value: unknown): Failure => ({
-  error: name(object(value).code),
-  httpStatus: count(object(value).status),
-  refused: REFUSALS.has(object(value).code) || undefined,
-});
-
-function readChunk(chunk: unknown): Detail & { kind: "chunk" } {
-  const { usage, reason } = object(chunk);
-  if (usage === undefined && reason === undefined) return { kind: "chunk" };
-  const { kind, failure } = object(reason);
-  const failed = kind === "error" || kind === "aborted";
-  return {
-    kind: "chunk",
-    usage: readUsage(usage),
-    failure: failed ? failureOf(failure) : undefined,
-  };
-}
-
-/** From format 2, a request's chunks are inside the event that ends it. */
-function readStream(data: JsonObject): { usage?: Usage; failure?: Failure } {
-  let usage: Usage | undefined;
-  let failure: Failure | undefined;
-  for (const item of array(data.stream)) {
-    const chunk = readChunk(object(item).chunk);
-    usage = chunk.usage ?? usage;
-    failure = chunk.failure ?? failure;
-  }
-  return { usage: fullerUsage(readUsage(data.usage), usage), failure };
-}
-
-const readAttempt: Reader = (data) => {
-  const { usage, failure = failureOf(data.error) } = readStream(data);
-  return { kind: "attempt", usage, failure };
-};
-
-const readResponse: Reader = (data, options) => {
-  const { content, source } = object(data.message);
-  const { model, provider } = routeOf(source);
-  const callIds: string[] = [];
-  for (const { type, id } of objects(content)) {
-    const callId = type === "tool-call" ? name(id) : undefined;
-    if (callId !== undefined) callIds.push(callId);
-  }
-  return {
-    kind: "response",
-    model,
-    provider,
-    message: readMessage("assistant", content, options),
-    usage: readStream(data).usage,
-    callIds,
-    interrupted: data.interrupted === true,
-  };
-};
 
 /** Runtime context, summaries and notices are written as user messages too. */
 const readUserMessage: Reader = (data, options) => {
@@ -104,27 +43,6 @@ const readSystemMessage: Reader = (data, options) => ({
   kind: "message",
   message: readMessage("system", object(data.message).content, options),
 });
-
-/** The tools' schemas are tens of kilobytes, and mostly those of the header before. */
-let latestTools = { schemas: "", fingerprint: fingerprint("") };
-
-function fingerprintOfTools(schemas: string): number {
-  if (schemas !== latestTools.schemas) latestTools = { schemas, fingerprint: fingerprint(schemas) };
-  return latestTools.fingerprint;
-}
-
-const readRequestHeader: Reader = (data) => {
-  const { config, adapterDefaults, system, tools } = object(data.header);
-  const prompt = textOf(system);
-  const schemas = array(tools).length > 0 ? JSON.stringify(tools) : "";
-  return {
-    kind: "header",
-    ...routeOf(config),
-    tokens: (prompt?.size ? estimate(prompt.size) : 0) + (schemas ? estimate(schemas.length) : 0),
-    fingerprint: fingerprint([config, adapterDefaults, prompt, fingerprintOfTools(schemas)]),
-    kept: Boolean(prompt?.size),
-  };
-};
 
 const readTurnEnd: Reader = ({ reason }) => {
   const { kind = reason, error } = object(reason);
