@@ -107,9 +107,11 @@ export class Calls {
       if (report.tool && this.#cells.used) this.#cells.report(id, report, number(startedAt));
       return;
     }
-    const { status, exitCode } = report.outcome;
+    const { status, exitCode, spawned } = report.outcome;
     if (call.answered) addOutcome(thread, call, { status, exitCode });
     else call.reported = report.outcome;
+    // The log may end before the output that would carry it.
+    if (spawned && !call.answered) thread.add("toolCalls", call.key, { spawned }, call.identity);
     if (call.edited || !report.paths?.length) return;
     call.edited = true;
     addEdits(thread, call, report.paths, report.diff ?? (call.paths.length > 0 || undefined));

@@ -101,6 +101,15 @@ test("a refusal counts once, though one copy of the file lacks its call", async 
   expect(asked["denied-calls"].atLeast.count).toBe(1);
 });
 
+test("a report names its subagent, though the log ends before the output", async () => {
+  const spawn = { tool: "spawn_agent", status: "completed", receiver_thread_ids: ["child"] };
+  const report = completed({ type: "CollabAgentToolCall", id: "c", ...spawn });
+  const asked = await ask(
+    session(call("c", "spawn_agent", { message: "Go" }), report).slice(0, -1),
+  );
+  expect(asked.subagents).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
+});
+
 test("only a patch that applied is an edit", async () => {
   const asked = await ask(
     session(
