@@ -103,11 +103,20 @@ export class Calls {
     if (!report) return;
     const id = name(item.call_id ?? item.event_id ?? item.id);
     const call = id === undefined ? undefined : this.#byId.get(id);
+    const { status, exitCode, spawned } = report.outcome;
     if (!call) {
+      // A shared id hides which call started a subagent, but not that one did.
+      if (
+        typeof spawned === "string" &&
+        this.#shared.has(id ?? "") &&
+        thread.own &&
+        !thread.header.missing
+      ) {
+        thread.out.session(spawned, { parent: thread.header.id });
+      }
       if (report.tool && this.#cells.used) this.#cells.report(id, report, number(startedAt));
       return;
     }
-    const { status, exitCode, spawned } = report.outcome;
     if (call.answered) addOutcome(thread, call, { status, exitCode });
     else call.reported = report.outcome;
     // The log may end before the output that would carry it.

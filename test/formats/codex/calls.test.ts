@@ -1,17 +1,21 @@
 import { expect, test } from "vitest";
 import { ask, auditFiles } from "../../support/audit.ts";
 import {
+  begin,
   call,
   completed,
   custom,
+  datedMeta,
   exited,
   item,
   message,
+  numbered,
   output,
   patch,
   ran,
   run,
   session,
+  uuid,
 } from "./build.ts";
 
 const early = (exit_code, text = "") => JSON.stringify({ output: text, metadata: { exit_code } });
@@ -101,12 +105,14 @@ test("a refusal counts once, though one copy of the file lacks its call", async 
   expect(asked["denied-calls"].atLeast.count).toBe(1);
 });
 
-test("a report names its subagent, though the log ends before the output", async () => {
+test.each([
+  ["the log ends before the output", []],
+  ["another call has its id", call("c", "exec_command", { cmd: "x" })],
+])("a report names its subagent, though %s", async (_, other) => {
   const spawn = { tool: "spawn_agent", status: "completed", receiver_thread_ids: ["child"] };
   const report = completed({ type: "CollabAgentToolCall", id: "c", ...spawn });
-  const asked = await ask(
-    session(call("c", "spawn_agent", { message: "Go" }), report).slice(0, -1),
-  );
+  const calls = [other, call("c", "spawn_agent", { message: "Go" })];
+  const asked = await ask(numbered([datedMeta(0), begin(uuid(1)), calls, report]));
   expect(asked.subagents).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
 });
 
