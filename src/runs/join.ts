@@ -2,7 +2,6 @@ import { type Hole, isHole } from "../model/cell.ts";
 import type { Row } from "../model/facts.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { JoinedCall } from "./run.ts";
-import { uniformCall } from "./uniform.ts";
 
 type Result = Row<"toolResults">;
 
@@ -68,8 +67,8 @@ export function joinResults(
   };
   const join = (call: Row<"toolCalls">): JoinedCall => {
     const result = found.get(call);
-    if (result && "key" in result) return uniformCall(call, true, result);
-    return uniformCall(call, call.finished ?? result ?? whyUnjoined(call), call);
+    if (result && "key" in result) return { joined: true, outcome: result, ...call };
+    return { joined: call.finished ?? result ?? whyUnjoined(call), outcome: call, ...call };
   };
   return { calls: calls.map(join), orphans };
 }

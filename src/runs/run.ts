@@ -3,7 +3,7 @@ import type { FactTable, Outcome, Position, Row, SessionFacts } from "../model/f
 import type { Scheme } from "../model/scheme.ts";
 
 /** A call with its result. */
-export interface JoinedCall extends Omit<Row<"toolCalls">, keyof Outcome> {
+export interface JoinedCall extends Row<"toolCalls"> {
   /** Whether a result came, or why that cannot be told. */
   joined: Cell<boolean>;
   outcome: Outcome & Position;

@@ -11,7 +11,6 @@ import {
 import { joinResults } from "./join.ts";
 import type { Damage, Session } from "./run.ts";
 import type { StoredSession } from "./store.ts";
-import { uniformModelCall } from "./uniform.ts";
 
 export interface Surroundings {
   format: Format;
@@ -69,7 +68,7 @@ export function buildSession(
     open: false,
     calls,
     turns: own("turns"),
-    modelCalls: own("modelCalls").map(uniformModelCall),
+    modelCalls: own("modelCalls"),
     messages: own("messages"),
     edits: own("edits"),
     approvals: own("approvals"),
