@@ -12,8 +12,6 @@ const FLAGS = [
   "--max-inlined-bytecode-size-cumulative=200",
   // Inlined, `map` makes arrays of another kind, and the code compiled for the first is thrown away.
   "--no-turbo-inline-array-builtins",
-  // The other cores are reading, so a collection would only wait for them.
-  "--no-parallel-scavenge",
 ];
 
 /** A large function seldom earns back what it costs to optimise. Each V8 has its own word for that. */
