@@ -9,11 +9,12 @@ const REDACTED = /[[<(*_][\w ]{0,20}(redacted|masked|scrubbed)|\bredacted[\]>)]|
 
 /** Text that is nothing but a mask. */
 const MASK = /^\s*(\*{3,}|redacted|[[<](hidden|removed|filtered|omitted)[\]>])\s*$/i;
-const LONGEST_MASK = 64;
+const LONGEST_MASK = "[filtered]".length;
+const OPENING = 32;
 
 /** As in `… [truncated]`, `(120 more lines)` or `...truncated`. */
 const TRUNCATED =
-  /([[<(]|\.\.\.|…)[\w .,+]{0,24}(truncated|more (char|byte)|omitted (char|byte|line)|(chars|characters|bytes|lines) omitted)/i;
+  /([[<(]|\.\.\.|…)[\w .,+]{0,24}(truncated|more (char|byte|lines?[\])>])|omitted (char|byte|line)|(chars|characters|bytes|lines) omitted)/i;
 
 const hasWordOfMarker = wordSearch([
   "redacted",
@@ -23,6 +24,7 @@ const hasWordOfMarker = wordSearch([
   "truncated",
   "more char",
   "more byte",
+  "more line",
 ]);
 
 /** Content as text. Anything but a string is its JSON. */
@@ -48,9 +50,9 @@ type Markers = Pick<Mapping, "redacted" | "truncated">;
 function markOn(value: unknown, { redacted, truncated }: Markers): Hole | undefined {
   const suspect = isSuspect(value);
   const string = textOf(value);
-  if (string && (suspect || string.size <= LONGEST_MASK) && MASK.test(string.toString())) {
-    return { cause: "redacted" };
-  }
+  // However a mask is padded, its opening holds little else, so most long text stays undecoded.
+  const mayBeMask = string && (suspect || string.head(OPENING).trim().length <= LONGEST_MASK);
+  if (mayBeMask && MASK.test(string.toString())) return { cause: "redacted" };
   if (!suspect && !redacted && !truncated) return undefined;
   const text = asText(value);
   if (indexOfMarker(text, suspect && REDACTED, redacted) >= 0) return { cause: "redacted" };

@@ -27,11 +27,30 @@ test.each([
   "[REDACTED]",
   "… 12 more bytes",
   "(3 lines omitted)",
+  "(120 more lines)",
   '"***"',
   "<snip>",
 ])("%s spoils a long result", async (marker) => {
   expect(await compare(FILLER, FILLER + marker + FILLER, { truncated: ["<snip>"] })).toBe(
     "unknown",
+  );
+});
+
+test.each(["[hidden]", "<filtered>", "redacted", "****"])(
+  "%s is a mask, however padded",
+  async (mask) => {
+    for (const width of [0, 25, 70, 300]) {
+      const pad = " ".repeat(width);
+      for (const padded of [mask + pad, pad + mask, `${pad}\n${mask}${pad}`]) {
+        expect(await compare("x", padded)).toBe("unknown");
+      }
+    }
+  },
+);
+
+test("a pager's own count of lines is a result like any other", async () => {
+  expect(await compare(`${FILLER}(120 more lines below)`, `${FILLER}(120 more lines below)`)).toBe(
+    0,
   );
 });
 

@@ -39,7 +39,6 @@ const PARENT = { toolCall: { ...toolCall, parent: "above" } };
 const RENAMED = [
   ["an edit", "files-changed", EDIT, { type: "fs_op", path: "a.js" }, "fs_op"],
   ["an edit with other fields", "files-changed", EDIT, { type: "wrote", to: "a.js" }, "wrote"],
-  ["an edit by a pattern", "files-changed", { edit: { when: "file_*" } }, { type: "fs" }, "fs"],
   [
     "an edit with no when",
     "files-changed",
@@ -47,16 +46,15 @@ const RENAMED = [
     llm({ edited: "a" }),
     "edited",
   ],
-  ["a compaction", "compactions", COMPACTION, { type: "squeeze" }, "squeeze"],
-  ["a subtype", "compactions", SUBTYPED, { type: "system", subtype: "squeeze" }, "squeeze"],
+  ["a compaction", "compactions", COMPACTION, { type: "summarized" }, "summarized"],
+  ["a subtype", "compactions", SUBTYPED, { type: "system", subtype: "condensed" }, "condensed"],
   ["an approval", "approvals", APPROVAL, { type: "gate", id: "a", answer: "denied" }, "gate"],
-  ["a retry", "model-retries", RETRY, { type: "second_go" }, "second_go"],
+  ["a retry", "model-retries", RETRY, { type: "llm_failed" }, "llm_failed"],
   ["the mark of a retry", "model-retries", MARKED_RETRY, llm({ state: "throttled" }), "state"],
   ["an error", "tool-failures", FLAG, tool("b", { exception: "no file" }), "exception"],
   ["a nested error", "tool-failures", FLAG, tool("b", { meta: { failed: 1 } }), "meta.failed"],
   ["a success", "tool-failures", FLAG, tool("b", { success: false }), "success"],
   ["a status", "tool-failures", FLAG, tool("b", { outcome: "timeout" }), "outcome"],
-  ["a flag of any name", "tool-failures", FLAG, tool("b", { kaput: true }), "kaput"],
   ["a mistyped flag", "tool-failures", FLAG, tool("b", { is_eror: "yes" }), "is_eror"],
   ["an attempt", "model-retries", ATTEMPT, llm({ attempt_no: 2 }), "attempt_no"],
   ["a count of retries", "model-retries", RETRIES, llm({ retry_count: 2 }), "retry_count"],
@@ -84,19 +82,36 @@ test.each([
   ["a record without an edit's fields", "files-changed", EDIT, [{ type: "gc", freed: 1 }]],
   ["a record that has only an approval's id", "approvals", APPROVAL, [{ type: "gc", id: "a" }]],
   ["routine records", "compactions", COMPACTION, [{ type: "heartbeat" }, { type: "run_start" }]],
-  ["a subtype of another type", "compactions", SUBTYPED, [llm({ subtype: "squeeze" })]],
+  [
+    "any other unlisted type",
+    "compactions",
+    COMPACTION,
+    [{ type: "session_end" }, { type: "done" }],
+  ],
+  ["a file that is read", "files-changed", EDIT, [{ type: "file_read", path: "a.js" }]],
+  ["something else that is saved", "files-changed", EDIT, [{ type: "checkpoint_saved" }]],
+  [
+    "a size like an HTTP status",
+    "tool-failures",
+    FLAG,
+    [tool("b", { result_bytes: 512, status: { ms: 431 } })],
+  ],
+  [
+    "settings",
+    "tool-failures",
+    FLAG,
+    [tool("b", { retry_on_error: true, env: { fail_fast: true, error: "x" } })],
+  ],
+  ["a flag that only some calls have", "tool-failures", FLAG, [tool("b", { sandboxed: true })]],
+  ["an empty list of errors", "tool-failures", FLAG, [tool("b", { errors: [], error_code: "OK" })]],
+  ["a mistyped flag that is never set", "tool-failures", FLAG, [tool("b", { is_eror: false })]],
+  ["a subtype of another type", "compactions", SUBTYPED, [llm({ subtype: "condensed" })]],
   ["another rule's error", "model-retries", MARKED_RETRY, [tool("b", { error: "x" })]],
   ["keys that agree", "tool-failures", FLAG, [tool("b", { success: true, fault: null, rc: 0 })]],
   ["other keys", "tool-failures", FLAG, [tool("b", { cached: true, ms: 4, timeout: 30 })]],
-  [
-    "a flag that is also false",
-    "tool-failures",
-    FLAG,
-    [tool("b", { x: true }), tool("c", { x: false })],
-  ],
   ["an error in the arguments", "tool-failures", FLAG, [tool("b", { args: { error: "x" } })]],
   ["first attempts", "model-retries", ATTEMPT, [llm({ attempt_no: 1, max_retries: 3 })]],
-  ["the parent of a message", "subagents", PARENT, [tool("b", { parent_id: "a" })]],
+  ["the parent of a message", "subagents", PARENT, [tool("b", { parent_id: "a", parent: "m" })]],
 ])("a count of none stands beside %s", async (_, question, events, records) => {
   expect(await ask(question, events, records)).toMatchObject({
     verdict: "answered",
@@ -105,12 +120,39 @@ test.each([
 });
 
 test("a flag that the log is seen to have is taken at its word", async () => {
-  const records = [tool("b", { kaput: true }), tool("c", { is_error: true })];
+  const records = [tool("b", { exception: "x" }), tool("c", { is_error: true })];
   expect((await ask("tool-failures", FLAG, records)).answer.count).toBe(1);
 });
 
 test("a doubt about compactions leaves the calls answered", async () => {
-  expect((await ask("compactions", COMPACTION, [{ type: "squeeze" }])).calls).toBe("answered");
+  expect((await ask("compactions", COMPACTION, [{ type: "summarized" }])).calls).toBe("answered");
+});
+
+describe.each([
+  ["another name", { exception: "no file" }],
+  ["a slip", { is_eror: true }],
+])("a status that is in doubt through %s", (_, sign) => {
+  const result = { when: "result", id: "id", status: unlessFlagged };
+  const halves = { toolCall: { ...toolCall, result: undefined }, toolResult: result };
+
+  test.each([
+    ["in the call", FLAG, [tool("b", sign)]],
+    ["in its result", halves, [{ type: "result", id: "a", ...sign }]],
+  ])("%s leaves the rest of the call known", async (_, events, records) => {
+    expect((await ask("tool-failures", events, records)).verdict).toBe("unknown");
+    for (const question of ["tool-calls", "repeated-calls", "unfinished-calls"]) {
+      expect((await ask(question, events, records)).verdict).toBe("answered");
+    }
+  });
+});
+
+test("cached tokens under another name leave the model calls counted", async () => {
+  const events = {
+    modelCall: { ...modelCall, model: { value: "m" }, cacheRead: { path: "reused", absent: 0 } },
+  };
+  const records = [llm({ cached_tokens: 8 })];
+  expect((await ask("token-usage", events, records)).verdict).toBe("unknown");
+  expect((await ask("model-calls", events, records)).answer.count).toBe(2);
 });
 
 describe("a record that has an edit's fields and fits half of its rule", () => {

@@ -21,6 +21,9 @@ export const mistyped = (kind: EventKind, written: string): LossFacts => ({
   tables: TABLES[kind],
 });
 
+export const RENAMED_FIX =
+  "The audit's warning gives that name: put it in the mapping, or list it under `ignore`.";
+
 const OF_ATTEMPTS: readonly unknown[] = ["attempt", "retries", "retried"];
 
 function reachOf(rule: Rule, field: FieldName | undefined): Partial<LossFacts> {
@@ -37,6 +40,6 @@ function reachOf(rule: Rule, field: FieldName | undefined): Partial<LossFacts> {
 export const renamed = (rule: Rule, written: string, field?: FieldName): LossFacts => ({
   cause: "absent",
   detail: `the mapping's "${written}" is not in the log, which may have another name for it`,
-  fix: "The audit's warning gives that name: put it in the mapping, or list it under `ignore`.",
+  fix: RENAMED_FIX,
   ...reachOf(rule, field),
 });

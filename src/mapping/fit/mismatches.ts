@@ -8,18 +8,16 @@ import {
   locatePath,
   type Mapping,
   nameOf,
-  pathsOf,
   type Rule,
   rulesFor,
-  testedPaths,
 } from "../mapping.ts";
-import type { Path } from "../paths.ts";
-import { anyOf } from "../patterns.ts";
+import { cellsOf } from "./doubtful-cells.ts";
 import { mistyped, renamed, unproven } from "./doubts.ts";
+import { choosers, unreadIn } from "./lookouts.ts";
 import { isSlip, letters } from "./near-paths.ts";
 import { Seen } from "./sights.ts";
 import { silencesOf } from "./silences.ts";
-import { callPaths, NEVER_COUNTED, NO_VALUE } from "./strays.ts";
+import { NEVER_COUNTED, NO_VALUE, OTHER_VALUE, type Stray, wordOf } from "./strays.ts";
 
 interface Mismatch {
   where: Location | undefined;
@@ -38,13 +36,6 @@ const hasMatched = (rule: Rule, seen: Seen) => seen.has("used", nameOf(rule));
 const isIdle = (kind: EventKind, mapping: Mapping, seen: Seen) =>
   !rulesFor(mapping, kind).some((rule) => hasMatched(rule, seen));
 
-/** The paths by which a rule chooses its records. */
-function choosers(rule: Rule): Path[] {
-  const tested = testedPaths(rule);
-  if (rule.each) return [rule.each, ...tested];
-  return rule.when.length > 0 ? tested : callPaths(rule);
-}
-
 /** Had there been calls that no rule took, their results would show it. */
 const resultsWouldShow = (mapping: Mapping, seen: Seen) =>
   rulesFor(mapping, "toolResult").some((rule) => {
@@ -60,20 +51,17 @@ function lossesAt(path: string, slip: boolean, mapping: Mapping, seen: Seen): Lo
     const defaults = Object.values(fields).some(
       ({ absent, paths }) => absent !== undefined && paths.some(({ text }) => text === path),
     );
-    if (slip) return chooses || defaults ? mistyped(kind, path) : [];
+    if ((slip && chooses) || (defaults && ROOT.test(path))) return mistyped(kind, path);
     if (!chooses || NEVER_COUNTED.includes(kind) || !isIdle(kind, mapping, seen)) return [];
     return kind === "toolCall" && resultsWouldShow(mapping, seen) ? [] : unproven(kind, path);
   });
 }
 
 function unmatchedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
-  const mapped = pathsOf(mapping);
-  const isIgnored = anyOf(mapping.ignore ?? []);
+  const isUnread = unreadIn(mapping);
   return seen.of("missed").flatMap((path) => {
     if (seen.has("found", path)) return [];
-    const near = seen
-      .of("near", path)
-      .filter((other) => !mapped.has(other) && !seen.has("found", other) && !isIgnored(other));
+    const near = seen.of("near", path).filter(isUnread);
     const isRooted = ROOT.test(path);
     const next = isRooted
       ? `did you mean "${path.replace(ROOT, "")}"?`
@@ -89,19 +77,17 @@ function unmatchedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
 
 /** Paths whose lack means "no", that the log never has, beside a key that may say "yes". */
 function replacedPaths(mapping: Mapping, seen: Seen): Mismatch[] {
-  const isIgnored = anyOf(mapping.ignore ?? []);
   return silencesOf(mapping).flatMap((silence) => {
     const { rule, field, paths } = silence;
     const name = nameOf(silence);
     if (seen.has("used", name) || (!field && hasMatched(rule, seen))) return [];
-    const flags = seen.of("raised", name).filter((path) => !seen.has("lowered", path));
-    const meant = [...seen.of("instead", name), ...flags].find((path) => !isIgnored(path));
+    const [meant] = seen.of("instead", name);
     if (meant === undefined) return [];
     const written = paths[0]?.text ?? "";
     return {
       where: locate(mapping, silence),
       text: `"${written}" matches nothing in the log; did you mean "${meant}"? ${OR_IGNORE}`,
-      losses: [renamed(rule, written, field)],
+      losses: cellsOf(silence) ? [] : [renamed(rule, written, field)],
     };
   });
 }
@@ -114,36 +100,29 @@ function unclearValues(mapping: Mapping, seen: Seen): Mismatch[] {
   }));
 }
 
-/**
- * A rule may well take nothing, so it is suspect only beside a value that none takes: one that is
- * spelled like its own, or whose records may be its events.
- */
-function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
-  const { rules, ignore = [] } = mapping;
-  const listed = [...ignore, ...rules.flatMap(({ when }) => when.flatMap((is) => is.values ?? []))];
-  const isListed = anyOf(listed.filter((value) => value !== "*"));
-  const free = (values: string[]) => values.filter((value) => !isListed(value));
-  const likelyFor = (word: string, path: string, kind: EventKind) => {
-    const spelled = word.length > 2 && likelyMeant(word, free(seen.of("value", path)));
-    return spelled || (isIdle(kind, mapping, seen) && free(seen.of("alike", path, kind))[0]);
-  };
+function nextStep(meant: string, path: string): string {
+  if (meant === NO_VALUE) {
+    return `some with no "${path}" have its fields. If they are not, list ${NO_VALUE} under ignore`;
+  }
+  const hint =
+    meant === OTHER_VALUE ? `is another value of "${path}" meant` : `did you mean "${meant}"`;
+  return `${hint}? ${OR_IGNORE}`;
+}
 
+/** A rule may well take nothing, so it is suspect only beside a record that may be its event. */
+function mistypedValues(mapping: Mapping, seen: Seen): Mismatch[] {
   const suspect = (rule: Rule, condition: Condition): Mismatch[] => {
-    const { path, values } = condition;
-    const word = values?.find((value) => /^[^*]{2,}$/.test(`${value}`))?.toString();
-    const written = word ?? `${values?.[0]}`;
-    const likely = word && likelyFor(word, path.text, rule.kind);
-    const meant = likely || seen.of("stray", nameOf(condition))[0];
+    const strays = (sign: Stray["sign"]) => seen.of("stray", nameOf(condition), sign);
+    const written = wordOf(condition) ?? `${condition.values?.[0]}`;
+    const spelled = likelyMeant(written, strays("spelled")) ?? strays("spelled")[0];
+    const likely = spelled ?? (isIdle(rule.kind, mapping, seen) ? strays("call")[0] : undefined);
+    const meant = likely ?? strays("alike")[0];
     if (meant === undefined) return [];
-    const next =
-      meant === NO_VALUE
-        ? `some with no "${path.text}" have its fields. If they are not, list ${NO_VALUE} under ignore`
-        : `did you mean "${meant}"? ${OR_IGNORE}`;
     const loss = likely ? mistyped(rule.kind, written) : renamed(rule, written);
-    const text = `no record is a "${written}"; ${next}`;
+    const text = `no record is a "${written}"; ${nextStep(meant, condition.path.text)}`;
     return [{ where: locate(mapping, condition), text, losses: [loss] }];
   };
-  const idle = rules.filter((rule) => !hasMatched(rule, seen));
+  const idle = mapping.rules.filter((rule) => !hasMatched(rule, seen));
   return idle.flatMap((rule) => rule.when.flatMap((condition) => suspect(rule, condition)));
 }
 

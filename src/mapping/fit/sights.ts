@@ -7,16 +7,10 @@ interface Sights {
   unclear: [path: string, shown: string, fix: string];
   /** A rule took a record, or a field had a value. */
   used: [part: string];
-  value: [path: string, value: string];
-  /** The value of a record that has the fields of a call. */
-  alike: [path: string, kind: string, value: string];
-  /** The value of a record that may be the event of a condition's rule. */
-  stray: [condition: string, value: string];
+  /** A value that may be meant by a condition that nothing meets. */
+  stray: [condition: string, sign: string, shown: string];
   /** A key that may say what a part of the mapping looks for in vain. */
   instead: [part: string, path: string];
-  /** The same, if only because it is a flag that some records lack. */
-  raised: [part: string, path: string];
-  lowered: [path: string];
   /** A word that a status with an `otherwise` had, for the gate. */
   status: [field: string, word: string];
   tool: [name: string];

@@ -1,91 +1,77 @@
-import type { Output } from "../../formats/format.ts";
-import { isObject } from "../../input/json.ts";
-import { nameOf } from "../mapping.ts";
-import { named } from "../names.ts";
-import { isAbsent, opened, type Place } from "../paths.ts";
-import { folded, isScalar } from "../patterns.ts";
-import { isSlip } from "./near-paths.ts";
-import { sight } from "./sights.ts";
+import type { Mapping } from "../mapping.ts";
+import { isNamed, snake } from "../names.ts";
+import { isAbsent, type Path, type Place, parsePath, valuesAt } from "../paths.ts";
+import { anyOf } from "../patterns.ts";
+import { memo } from "./memo.ts";
+import { objectsAt, pathAbove, slipFinder } from "./near-paths.ts";
+import { isContent } from "./quoting.ts";
 import type { Silence } from "./silences.ts";
-import { isRoutine, testOfKey } from "./topics.ts";
+import { isSomething } from "./topics.ts";
 
-const DEEPEST = 3;
-const MOST_KEYS = 200;
+/** Finds a path at which a record may say what a silence looks for in vain. */
+export type StandInFinder = (place: Place) => string | undefined;
 
-/** Any other key may be the log's content, which no warning may quote. */
-const FIELD_NAME = /^[a-z_$@][\w$@. -]{0,63}$/i;
+/** Snake case drops any other letters, which may be content. */
+const ASCII_NAME = /^(?=.*[a-z])[ -~]+$/i;
 
-/** Fields that are most often a flag that is written only when it is true. */
-const FLAGS: readonly unknown[] = ["status", "retried", "decision"];
+const ANNEXES = ["meta", "metadata"];
 
-/** What is known of one key of the log. */
-interface Key {
-  speaks: ((value: unknown) => boolean) | undefined;
-  isEntered: boolean;
-  /** In how many records it was `true`, if it may be the missing flag. */
-  raised: number | undefined;
+const holdersOf = (path: Path): Path[] =>
+  path.steps.flatMap(({ to }, depth) => (to === "key" ? pathAbove(path, depth) : []));
+
+/** The objects that describe an event: those that its rule reads from, and their `meta`. */
+function envelopeOf({ rule, paths }: Silence, mapping: Mapping): Path[] {
+  const list = rule.each?.text ?? "";
+  const item = paths.some(({ text }) => text.startsWith(list)) ? list : "";
+  const read = Object.values(rule.fields).flatMap((field) => field.paths.flatMap(holdersOf));
+  const plain = read.filter(({ text }) => !isContent(text, mapping));
+  const holders = [...paths.flatMap(holdersOf), ...plain].map(({ text }) => text);
+  const annexes = ANNEXES.map((key) => (item ? `${item}.${key}` : key));
+  return [...new Set([...holders, ...annexes])]
+    .filter((text) => text.startsWith(item))
+    .map((text) => (text ? parsePath(text) : { text, steps: [] }));
 }
 
-/** Searches the records that lack a silent path for keys that may say the same in its place. */
-export class StandIns {
-  readonly #silence: Silence;
-  readonly #out: Pick<Output, "saw">;
-  readonly #keys = new Map<string, Key>();
-  #records = 0;
-
-  constructor(silence: Silence, out: Pick<Output, "saw">) {
-    this.#silence = silence;
-    this.#out = out;
-  }
-
-  search({ record, bindings }: Place): void {
-    const item = bindings.findLast(({ upTo }) => this.#leadsThrough(upTo));
-    this.#records++;
-    this.#enter(item ? item.value : record, item ? `${item.upTo}.` : "", 1);
-    for (const [path, { raised }] of this.#keys) {
-      if (raised && raised < this.#records)
-        this.#out.saw(sight("raised", nameOf(this.#silence), path));
+/** By a key whose whole name is a word of the topic, so that a warning may repeat it. */
+function byName(
+  holder: Path,
+  { topic }: Silence,
+  isFree: (path: string) => boolean,
+): StandInFinder {
+  const above = holder.text && `${holder.text}.`;
+  const testsOf = memo((key: string) =>
+    ASCII_NAME.test(key) && isFree(above + key)
+      ? topic.keys.filter(([name]) => isNamed(above + snake(key), name))
+      : [],
+  );
+  return (place) => {
+    for (const members of objectsAt(place, holder)) {
+      const key = Object.keys(members).find((key) =>
+        testsOf(key).some(([, speaks]) => !isAbsent(members[key]) && speaks(members[key])),
+      );
+      if (key !== undefined) return above + key;
     }
-  }
+    return undefined;
+  };
+}
 
-  #enter(holder: unknown, above: string, depth: number): void {
-    const members = opened(holder);
-    if (!isObject(members) || depth > DEEPEST) return;
-    for (const name of Object.keys(members)) {
-      const [path, value] = [above + name, members[name]];
-      const key = this.#keys.get(path) ?? this.#meet(path, name);
-      if (!key || isAbsent(value)) continue;
-      if (key.speaks?.(value)) this.#out.saw(sight("instead", nameOf(this.#silence), path));
-      if (key.raised !== undefined && isScalar(value) && folded(value) === "true") key.raised++;
-      else if (key.raised !== undefined) this.#lower(path, key);
-      if (key.isEntered) this.#enter(value, `${path}.`, depth + 1);
-    }
-  }
+/** By a key that is all but spelled as a field's own, with a value that would have mattered. */
+function bySlip({ rule, field }: Silence, isFree: (path: string) => boolean): StandInFinder[] {
+  const { paths = [], values = {}, absent } = (field && rule.fields[field]) ?? {};
+  const isListed = anyOf(Object.keys(values).filter((value) => values[value] !== absent));
+  const matters = (value: unknown) => isSomething(value) || isListed(value);
+  return paths.map((path) => {
+    const findSlips = slipFinder(path, isFree);
+    return (place) => findSlips(place).find((slip) => valuesAt(place, slip).some(matters))?.text;
+  });
+}
 
-  #lower(path: string, key: Key): void {
-    key.raised = undefined;
-    this.#out.saw(sight("lowered", path));
-  }
-
-  #meet(path: string, name: string): Key | undefined {
-    if (this.#keys.size >= MOST_KEYS || !FIELD_NAME.test(name)) return undefined;
-    const { paths, topic, explained, field } = this.#silence;
-    const isFree = !explained.has(path);
-    const isPayload = (["arguments", "result", "request"] as const).some(
-      (payload) => named([{ path }], payload).length > 0,
-    );
-    const isMistyped = paths.some(({ text }) => isSlip(text, path));
-    const speaks = isMistyped ? () => true : testOfKey(path, topic);
-    const key = {
-      speaks: isFree ? speaks : undefined,
-      isEntered: this.#leadsThrough(path) || (isFree && !isPayload),
-      raised: isFree && !speaks && FLAGS.includes(field) && !isRoutine(path) ? 0 : undefined,
-    };
-    this.#keys.set(path, key);
-    return key;
-  }
-
-  #leadsThrough(holder: string): boolean {
-    return this.#silence.paths.some(({ text }) => text.startsWith(`${holder}.`));
-  }
+/** What it finds depends on one record alone, so that no order or split of a log changes it. */
+export function standInFinder(silence: Silence, mapping: Mapping): StandInFinder {
+  const isIgnored = anyOf(mapping.ignore ?? []);
+  const isFree = (path: string) => !silence.explained.has(path) && !isIgnored(path);
+  const named = envelopeOf(silence, mapping).map((holder) => byName(holder, silence, isFree));
+  const finders = [...bySlip(silence, isFree), ...named];
+  return (place) =>
+    finders.reduce<string | undefined>((path, find) => path ?? find(place), undefined);
 }

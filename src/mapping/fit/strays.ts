@@ -1,97 +1,126 @@
+import { likelyMeant } from "../../model/suggest.ts";
 import type { EventKind } from "../language.ts";
 import { type Condition, type Mapping, ownPaths, type Rule } from "../mapping.ts";
+import { snake, word } from "../names.ts";
 import { holdsAny, type Path, type Place, valuesAt } from "../paths.ts";
-import { anyOf, isScalar, type Scalar } from "../patterns.ts";
+import { anyOf, isScalar } from "../patterns.ts";
 import { TABLES } from "../read/losses.ts";
 import { isWithin, type Match, meets } from "../read/match.ts";
-import { isRoutine, namesTopic, takesFailedAttempts, topicOfRule } from "./topics.ts";
+import { readTruth } from "../spellings.ts";
+import { memo } from "./memo.ts";
+import { isContent, isIdentifier, isPattern, namesKinds } from "./quoting.ts";
+import { takesFailedAttempts, topicOfRule } from "./topics.ts";
 
-/** A record that is one of these may well be another event too. */
-const FRAMING: readonly EventKind[] = ["sessionStart", "turnStart", "turnEnd", "total"];
+/** What a record is said to have where it lacks its type, or another value that a rule tests. */
+export const NO_VALUE = "(none)";
+
+/** What stands for a value that no report may repeat. */
+export const OTHER_VALUE = "(other)";
 
 /** No answer is "none" for want of these. */
 export const NEVER_COUNTED: readonly EventKind[] = ["loss", "total", "turnEnd"];
 
-/** A few words at most, as the name of a kind of record is and a message is not. */
-const isLabel = (value: unknown): value is Scalar =>
-  isScalar(value) &&
-  /^(?=.{1,48}$)[\w.:/-]+( [\w.:/-]+){0,2}$/.test(`${value}`) &&
-  !/^(true|false)$/i.test(`${value}`);
+/** A record that is one of these may well be another event too. */
+const FRAMING: readonly EventKind[] = ["sessionStart", "turnStart", "turnEnd", "total"];
+
+/** Kinds of record that have an event's fields without being one. */
+const ROUTINE = word("config|init|start|started|delta|chunk|progress|read|get|list|open|view");
+
+/** A value is spelled like a rule's own; its record has a call's fields; or its name or fields fit. */
+const SIGNS = ["spelled", "call", "alike"] as const;
+
+/** A value that the mapping does not explain, in a record that may be a rule's event. */
+export interface Stray {
+  condition: Condition;
+  sign: (typeof SIGNS)[number];
+  shown: string;
+}
 
 /** The paths of the fields that few events have but calls of this rule's kind. */
 export const callPaths = ({ fields }: Rule): Path[] =>
   [fields.tool, fields.input].flatMap((field) => field?.paths ?? []);
 
-/** The paths of which a record must have one to pass for a rule's event. Many kinds have an id. */
+/** The paths of which a record must have one to pass for a rule's event. */
 function tellingPaths(rule: Rule, mapping: Mapping): readonly Path[] {
   const ofCall = callPaths(rule);
   if (ofCall.length > 0 && !takesFailedAttempts(rule)) return ofCall;
-  const own = ownPaths(rule, mapping);
-  const besideId = own.filter((path) => !rule.fields.id?.paths.includes(path));
-  return besideId.length > 0 ? besideId : own;
+  const { id, model, provider, duration, endTime } = rule.fields;
+  const ofMany = [id, model, provider, duration, endTime].flatMap((field) => field?.paths ?? []);
+  return ownPaths(rule, mapping).filter((path) => !ofMany.includes(path));
 }
 
-/** Whether the mapping says what a value at a path is: some rule's, a tool, or of no use. */
+/** Whether the mapping says what a value at a path is: some rule's, or of no use. */
 export function accountedAt({ text }: Path, { rules, ignore = [] }: Mapping) {
   const tests = rules.flatMap(({ when }) => when).filter(({ path }) => path.text === text);
   return anyOf([...ignore, ...tests.flatMap(({ values }) => values ?? [])]);
 }
 
-/** A value that the mapping does not explain, where a rule asks for another. */
-export interface Stray {
-  condition: Condition;
-  value: string;
-}
+/** The value that a condition asks for in so many words, if it does. */
+export const wordOf = ({ values }: Condition): string | undefined =>
+  values?.find((value) => !isPattern(value))?.toString();
 
-/** What a record is said to have where it lacks its type, or another value that a rule tests. */
-export const NO_VALUE = "(none)";
-
-/** Tells how a record fails a rule's `when`, unless the mapping explains what it has instead. */
-function strayingFrom({ when }: Rule, mapping: Mapping): (place: Place) => Stray | undefined {
-  const tools = new Set(Object.keys(mapping.tools ?? {}));
-  const tests = when.map((condition) => {
-    const isAccounted = accountedAt(condition.path, mapping);
-    const isFree = (value: unknown) =>
-      !isAccounted(value) && isLabel(value) && !tools.has(`${value}`);
-    return { condition, isMet: meets(condition), isFree, mayLack: isAccounted(NO_VALUE) };
+/** Finds the first value that a record has in the place of a condition's, and what it suggests. */
+function otherValue(condition: Condition, rule: Rule, mapping: Mapping) {
+  const { path } = condition;
+  const asked = wordOf(condition);
+  if (asked === undefined || isContent(path.text, mapping)) return () => undefined;
+  const { rules, ignore = [], tools } = mapping;
+  const values = rules.flatMap(({ when }) => when.flatMap((test) => test.values ?? []));
+  const isListed = anyOf([...ignore, ...values].filter((value) => value !== "*"));
+  const isKind = namesKinds(path, mapping);
+  const judge = memo((value: string) => {
+    if (isListed(value)) return null;
+    const isName = readTruth(value) === undefined && !Object.hasOwn(tools ?? {}, value);
+    return {
+      shown: isKind && isIdentifier(value) ? value : OTHER_VALUE,
+      isSpelled: /[a-z]{3}/i.test(asked) && likelyMeant(asked, [value]) !== undefined,
+      speaks: isName && isKind && topicOfRule(rule)?.kinds?.test(snake(value)),
+      isOdd: isName && !ROUTINE.test(snake(value)),
+    };
   });
-  return (place) => {
-    const failed = tests.filter(({ isMet }) => !isMet(place));
-    let stray: Stray | undefined;
-    for (const { condition, isFree, mayLack } of failed) {
-      const found = valuesAt(place, condition.path);
-      const value = found.find(isFree);
-      if (value !== undefined && condition.values) stray = { condition, value: `${value}` };
-      else if (found.length > 0) return undefined;
-      else if (failed.length < tests.length && !mayLack) stray ??= { condition, value: NO_VALUE };
-    }
-    return stray;
-  };
+  return (place: Place) =>
+    valuesAt(place, path)
+      .map((value) => isScalar(value) && /^.{1,48}$/.test(`${value}`) && judge(`${value}`))
+      .find(Boolean) || undefined;
 }
 
-export type StrayFinder = (place: Place, matches: readonly Match[]) => Stray | undefined;
+export type StrayFinder = (place: Place, matches: readonly Match[]) => Stray[];
 
-/**
- * Finds the records that may be a rule's event under another name: those whose name speaks of it,
- * and those that no rule takes, unless their fields or their name show them to be something else.
- */
+/** Finds the signs that one record is a rule's event under another name. */
 export function strayFinder(rule: Rule, mapping: Mapping): StrayFinder {
-  if (TABLES[rule.kind].length === 0) return () => undefined;
-  const topic = topicOfRule(rule);
-  const telling = tellingPaths(rule, mapping);
-  const strayAt = strayingFrom(rule, mapping);
   const { type, ignore = [] } = mapping;
   const isIgnored = anyOf(ignore);
+  const ofCall = callPaths(rule);
+  const isCounted = TABLES[rule.kind].length > 0;
+  const telling = NEVER_COUNTED.includes(rule.kind) ? [] : tellingPaths(rule, mapping);
+  const tests = rule.when.map((condition) => ({
+    condition,
+    isMet: meets(condition),
+    findOther: otherValue(condition, rule, mapping),
+  }));
+
+  const hasFields = (place: Place, matches: readonly Match[]) =>
+    holdsAny(place, telling) &&
+    !matches.some((match) => !FRAMING.includes(match.rule.kind) && isWithin(match.place, place));
 
   return (place, matches) => {
-    const stray = strayAt(place);
-    if (!stray || (type && valuesAt(place, type).some(isIgnored))) return undefined;
-    if (namesTopic(stray.value, topic)) return stray;
-    const isTaken = matches.some(
-      (match) => !FRAMING.includes(match.rule.kind) && isWithin(match.place, place),
-    );
-    if (isTaken || NEVER_COUNTED.includes(rule.kind) || isRoutine(stray.value)) return undefined;
-    const mayBe = telling.length > 0 ? holdsAny(place, telling) : stray.value !== NO_VALUE;
-    return mayBe ? stray : undefined;
+    const failed = tests
+      .filter(({ isMet }) => !isMet(place))
+      .map(({ condition, findOther }) => ({ condition, other: findOther(place) }));
+    const mayBe = () =>
+      isCounted &&
+      failed.every(({ condition, other }) => other || !holdsAny(place, [condition.path])) &&
+      !(type && valuesAt(place, type).some(isIgnored));
+
+    return failed.flatMap(({ condition, other }) => {
+      const isOdd = other ? other.isOdd : failed.length < tests.length && !isIgnored(NO_VALUE);
+      const shows = {
+        spelled: other?.isSpelled,
+        call: other && holdsAny(place, ofCall),
+        alike: (other?.speaks || (isOdd && hasFields(place, matches))) && mayBe(),
+      };
+      const shown = other?.shown ?? NO_VALUE;
+      return SIGNS.flatMap((sign) => (shows[sign] ? { condition, sign, shown } : []));
+    });
   };
 }

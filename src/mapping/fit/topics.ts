@@ -1,60 +1,120 @@
 import type { EventKind, FieldName } from "../language.ts";
 import type { Field, Rule } from "../mapping.ts";
-import { type Name, named, snake, word } from "../names.ts";
+import { NAMES, type Name, snake, word } from "../names.ts";
 import { folded, isScalar } from "../patterns.ts";
 import { readNumber, readTruth } from "../spellings.ts";
 
-// How a log may speak of something in other words than its mapping's. No answer rests on these
-// words: they only keep the lack of the mapping's own from being read as "it did not happen".
+// How a log may plainly speak of something in other words than its mapping's. No answer rests on
+// these words: they only keep the lack of the mapping's own from being read as "it did not happen".
+
+export type Test = (value: unknown) => boolean;
 
 export interface Topic {
-  /** Matches a kind of record, a value or a key that speaks of it, in snake case. */
-  words?: RegExp;
-  /** Keys that speak of it by being false. */
-  opposites?: RegExp;
-  /** Keys that speak of it by a number above `usual`. */
-  counts?: { names: readonly Name[]; usual: number };
+  /** Matches the name of a kind of record that speaks of it, in snake case. */
+  kinds?: RegExp;
+  /** The whole names of keys that speak of it, and the values by which they do. */
+  keys: readonly (readonly [name: RegExp, speaks: Test])[];
 }
 
-const FAILING =
-  "err|error|errored|fail|failed|failure|exception|traceback|fault|fatal|panic|problem|crash|crashed|broke|broken|abort|aborted|timeout|timed_out|rate_limit|rate_limited|throttled|overloaded|[45]\\d\\d";
-const RETRYING = "retry|retrying|retried|retries|reattempt|resend|resent|backoff|back_off";
-const SUCCEEDING = "ok|okay|success|successful|succeeded|passed|worked";
-const DENYING = "deny|denied|denial|reject|rejected|refused|declined|blocked|vetoed";
-const ALLOWING = "allow|allowed|approve|approved|granted|permitted|accepted";
+/** What writers put in an error's place when there was none. */
+export const NOTHINGS = ["none", "null", "nil", "nan", "n/a", "-", "0"];
 
-const counted = (usual: number, ...names: Name[]): Topic => ({ counts: { names, usual } });
+const FAILED = "err|error|errored|fail|failed|failure|exception|fatal|crashed|timed_out";
+const UNANSWERED = `${FAILED}|timeout|rate_limited|throttled|overloaded`;
+const SUCCEEDED = "ok|success|successful|succeeded";
+const RETRIED = "retry|retrying|retried";
+const DENIED = "denied|rejected|refused|declined";
+const ALLOWED = "allowed|approved|granted";
+const EDITED = "edit|edited|wrote|patched|files?_(write|written|saved|changed?|modified)";
 
-const FAILURE = { ...counted(0, "exitCode"), words: word(FAILING), opposites: word(SUCCEEDING) };
-const SUCCESS = { words: word(SUCCEEDING), opposites: word(FAILING) };
-const RETRY = { ...counted(1, "attempt"), words: word(RETRYING) };
-const FAILED_ATTEMPT = { ...FAILURE, ...RETRY, words: word(`${FAILING}|${RETRYING}`) };
-const DENIAL = { words: word(DENYING), opposites: word(ALLOWING) };
+const whole = (words: string) => new RegExp(`^((is|has|had|was|tool|call)_)?(${words})$`);
+
+function oneOf(words: string): Test {
+  const name = whole(words);
+  return (value) => typeof value === "string" && name.test(snake(value));
+}
+
+const saysSuccess = oneOf(SUCCEEDED);
+
+/** Whether a word says how a call went, and can say nothing else. */
+export const isPlainStatus = oneOf(
+  `${UNANSWERED}|${SUCCEEDED}|completed?|done|none|null|nil|false`,
+);
+
+export function isSomething(value: unknown): boolean {
+  if (isScalar(value)) return readTruth(value) ?? !NOTHINGS.includes(folded(value));
+  return typeof value === "object" && value !== null && Object.keys(value).length > 0;
+}
+
+type Keys = Topic["keys"];
+
+const set = (words: string): Keys => [[whole(words), isSomething]];
+const unset = (words: string): Keys => [[whole(words), (value) => readTruth(value) === false]];
+const verdict = (words: string): Keys => [
+  [whole("status|state|outcome|level|verdict|decision"), oneOf(words)],
+];
+const above = (usual: number, name: Name): Keys =>
+  NAMES[name].map((key) => [key, (value) => Math.abs(Number(readNumber(value, {}))) > usual]);
+
+const ERROR = whole("(err|errors?|exception|failure)(_(message|msg|code|type))?|errored|failed");
+
+const FAILURE: Topic = {
+  kinds: word(FAILED),
+  keys: [
+    [ERROR, (value) => isSomething(value) && !saysSuccess(value)],
+    ...set("traceback|timed_out"),
+    ...unset(SUCCEEDED),
+    ...verdict(UNANSWERED),
+    ...above(0, "exitCode"),
+  ],
+};
+const SUCCESS: Topic = {
+  keys: [...set(SUCCEEDED), ...unset("error|failed"), ...verdict(SUCCEEDED)],
+};
+const RETRY: Topic = {
+  keys: [
+    ...set("retrying|retried|(is|will)_retry"),
+    ...above(0, "retries"),
+    ...above(1, "attempt"),
+  ],
+};
+const FAILED_ATTEMPT: Topic = {
+  kinds: word(`${UNANSWERED}|${RETRIED}`),
+  keys: [...FAILURE.keys, ...RETRY.keys, ...above(399, "httpStatus")],
+};
+const DENIAL: Topic = {
+  kinds: word(DENIED),
+  keys: [...set(DENIED), ...unset(ALLOWED), ...verdict(DENIED)],
+};
 
 const OF_KIND: Partial<Record<EventKind, Topic>> = {
-  edit: { words: word("edit|edited|write|written|wrote|patch|patched|diff|saved|modified") },
-  approval: { words: word(`approval|permission|consent|confirmation|${ALLOWING}|${DENYING}`) },
-  compaction: { words: word("(compact|summari[sz]|condens|compress|prun|trimm)[a-z]*") },
+  edit: { kinds: word(EDITED), keys: set("edited|files_(edited|changed|modified)") },
+  approval: {
+    kinds: word(`approval|permission_(request|decision)|${ALLOWED}|${DENIED}`),
+    keys: [],
+  },
+  compaction: {
+    kinds: word("compact(ion|ed)?|summari[sz](ation|ed)|condens(ation|ed)"),
+    keys: set("compacted"),
+  },
   error: FAILURE,
-  loss: { words: word("dropped|lost|overflow") },
+  loss: { kinds: word("dropped"), keys: [] },
 };
 
 const OF_FIELD: Partial<Record<FieldName, Topic>> = {
   status: FAILURE,
   end: FAILURE,
-  exitCode: counted(0, "exitCode"),
   retried: RETRY,
   retries: RETRY,
   attempt: RETRY,
   decision: DENIAL,
-  cut: { words: word("truncated|clipped|shortened|cut") },
-  parent: { words: /(^|_)(parent(_?(session|sess|sid|conv|thread|run|agent)\w*)?|spawned_by)$/ },
-  input: counted(0, "input"),
-  output: counted(0, "output"),
-  cacheRead: counted(0, "cacheRead"),
-  cacheWrite: counted(0, "cacheWrite"),
-  reasoning: counted(0, "reasoning"),
-  cost: counted(0, "cost"),
+  cut: { keys: NAMES.cut.map((key) => [key, isSomething]) },
+  parent: { keys: set("parent_?(session|conversation|thread|run|agent)(_id)?|spawned_by") },
+  ...Object.fromEntries(
+    (["exitCode", "input", "output", "cacheRead", "cacheWrite", "reasoning", "cost"] as const).map(
+      (name) => [name, { keys: above(0, name) }],
+    ),
+  ),
 };
 
 /** Whether a rule is for the failed attempts at a request, as against all of them. */
@@ -68,43 +128,4 @@ export function topicOfRule(rule: Rule): Topic | undefined {
 }
 
 export const topicOfField = (name: FieldName, { absent }: Field): Topic =>
-  absent === "error" ? SUCCESS : (OF_FIELD[name] ?? {});
-
-export const namesTopic = (name: string, topic: Topic | undefined): boolean =>
-  topic?.words?.test(snake(name)) ?? false;
-
-/** What writers put in an error's place when there was none. */
-export const NOTHINGS = ["none", "null", "nil", "nan", "n/a", "-", "0"];
-
-function isSomething(value: unknown): boolean {
-  if (isScalar(value)) return readTruth(value) ?? !NOTHINGS.includes(folded(value));
-  return typeof value === "object" && value !== null && Object.keys(value).length > 0;
-}
-
-/** A key such as `max_retries` says what may happen, not what did. */
-const SETTING = word("max|policy|budget|enabled|timeout|config|on");
-
-/** Keys whose value is a word for how something went. */
-const VERDICT = word("status|state|outcome|result|level|severity|verdict|decision|reason|code");
-
-/** The test for values by which a key speaks of a topic, if it can. */
-export function testOfKey(path: string, topic: Topic): ((value: unknown) => boolean) | undefined {
-  const { opposites, counts } = topic;
-  const key = snake(path);
-  if (counts?.names.some((name) => named([{ path }], name).length > 0)) {
-    return (value) => Math.abs(Number(readNumber(value, {}))) > counts.usual;
-  }
-  if (SETTING.test(key)) return undefined;
-  if (namesTopic(path, topic)) return isSomething;
-  if (opposites?.test(key)) return (value) => readTruth(value) === false;
-  if (!VERDICT.test(key)) return undefined;
-  return (value) =>
-    isScalar(value) && /^[\w -]{1,24}$/.test(`${value}`) && namesTopic(`${value}`, topic);
-}
-
-/** Kinds of record and flags that logs are known to have for other purposes. */
-const ROUTINE = word(
-  "heartbeat|ping|keepalive|tick|debug|log|info|note|metric|config|init|start|started|delta|chunk|progress|text|thinking|read|cached?|hit|stream|streamed|streaming|parallel|background|truncated",
-);
-
-export const isRoutine = (name: string): boolean => ROUTINE.test(snake(name));
+  absent === "error" ? SUCCESS : (OF_FIELD[name] ?? { keys: [] });

@@ -171,8 +171,8 @@ export class MappedEvent {
   }
 
   #unclear(name: FieldName, fix: string): Hole {
-    const path = this.#field(name)?.paths[0]?.text ?? name;
-    this.#reading.witness.unclear(path, this.written(name), fix);
+    const field = this.#field(name);
+    this.#reading.witness.unclear(field?.paths[0]?.text ?? name, field, this.written(name), fix);
     return { cause: "ambiguous", detail: "the mapping does not say how to read a value", fix };
   }
 }

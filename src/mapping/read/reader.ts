@@ -1,6 +1,7 @@
 import type { Output, ReadOptions } from "../../formats/format.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { lineOf } from "../../input/lines.ts";
+import { type DoubtfulCells, noteDoubt } from "../fit/doubtful-cells.ts";
 import { NO_VALUE } from "../fit/strays.ts";
 import { Witness } from "../fit/witness.ts";
 import type { EventKind } from "../language.ts";
@@ -15,25 +16,28 @@ import { WRITERS } from "./rows.ts";
 import { Sessions } from "./sessions.ts";
 import type { FileReading, Writing } from "./writing.ts";
 
+/** What a reader leaves for all of a log's files together to judge. */
+export type Kept = Mark | DoubtfulCells;
+
 /** These speak of a whole session, and have no place among its events. */
 const OF_SESSION: readonly EventKind[] = ["sessionStart", "total"];
 
 /** Reads the records of one file through a mapping. */
 export class Reader {
   readonly #reading: FileReading;
-  readonly #out: Output<Mark>;
+  readonly #out: Output<Kept>;
   readonly #file: string;
   readonly #sessions: Sessions;
   readonly #numbering: Numbering;
   readonly #plan: Plan;
 
-  constructor(plan: Plan, out: Output<Mark>, options: ReadOptions, file: string) {
+  constructor(plan: Plan, out: Output<Kept>, options: ReadOptions, file: string) {
     let waiting: (() => void)[] | undefined = [];
     this.#reading = {
       mapping: plan.mapping,
       out,
       options,
-      witness: new Witness(plan.lookouts, out),
+      witness: new Witness(plan, out),
       whenResultsShow: (action) => (waiting ? waiting.push(action) : action()),
       resultShown() {
         for (const action of waiting ?? []) action();
@@ -86,7 +90,7 @@ export class Reader {
   #write(match: Match, index: number, response: string | undefined): unknown {
     const { rule, layout, place } = match;
     const event = new MappedEvent(this.#reading, layout, place);
-    this.#reading.witness.matched(match, event);
+    const doubtful = this.#reading.witness.matched(match, event);
     const thread = this.#sessions.threadOf(event);
     if (!thread) return this.#sessions.lose(unplaced(rule.kind, event.holds("parent")));
     const time = event.time("time");
@@ -99,7 +103,10 @@ export class Reader {
     if (thread.copies.inDoubt) this.#out.add("losses", thread.id, "twice", { ...TWICE });
     const writing = { ...this.#reading, event, thread, key, placed, response };
     this.#noteTurn(rule, writing);
-    return WRITERS[rule.kind](writing);
+    const written = WRITERS[rule.kind](writing);
+    const row = typeof written === "string" ? written : key;
+    for (const silence of doubtful) noteDoubt(this.#out, silence, thread.id, row);
+    return written;
   }
 
   /** An id of a turn shows that turn, even where no event starts or ends it. */
