@@ -1,3 +1,5 @@
+import { remembered } from "../model/remembered.ts";
+
 // What people call things. Names are compared in snake case.
 
 export const snake = (name: string): string =>
@@ -99,10 +101,17 @@ export const NAMES = {
 
 export type Name = keyof typeof NAMES;
 
+const MOST_PATHS_REMEMBERED = 10_000;
+/** Drafting holds each path against hundreds of spellings. */
+const endings = new Map<string, string[]>();
+
+const endingsOf = (path: string) =>
+  path.split(".").map((_, from, keys) => snake(keys.slice(from).join(".")));
+
 /** Whether a path's last key, or its last few, are spelled so. */
 export function isNamed(path: string, spelling: RegExp): boolean {
-  const keys = path.split(".");
-  return keys.some((_, from) => spelling.test(snake(keys.slice(from).join("."))));
+  if (endings.size >= MOST_PATHS_REMEMBERED) endings.clear();
+  return remembered(endings, path, endingsOf).some((ending) => spelling.test(ending));
 }
 
 /** The columns that are named for something, the likeliest first. */
