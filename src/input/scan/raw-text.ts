@@ -4,6 +4,8 @@ import { BACKSLASH, LONGEST_ESCAPE, type Window } from "./bytes.ts";
 import { decodeString, PLAIN } from "./strings.ts";
 import { isContinuation, type Survey, survey } from "./survey.ts";
 
+const UNCOMMON = /[^a-z ]/;
+
 /** Enough bytes for some characters of most texts. */
 const spanOf = (length: number) => length + (length >> 2) + LONGEST_ESCAPE;
 
@@ -75,9 +77,14 @@ export class RawText extends Text {
     if (!this.canonical) return super.includes(marker);
     const text = this.#asWritten();
     const sought = written(marker);
-    let at = text.indexOf(sought);
-    while (at > 0 && this.#isEscaped(this.start + at)) at = text.indexOf(sought, at + 1);
-    return at >= 0;
+    // A search is quickest for what begins with a rare character.
+    const lead = Math.max(sought.search(UNCOMMON), 0);
+    const rest = sought.slice(lead);
+    for (let at = text.indexOf(rest, lead); at >= 0; at = text.indexOf(rest, at + 1)) {
+      if (text.startsWith(sought, at - lead) && !this.#isEscaped(this.start + at - lead))
+        return true;
+    }
+    return false;
   }
 
   override beforeLast(marker: string): Text | undefined {

@@ -6,7 +6,7 @@ export const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80;
 /** A character of four bytes is two UTF-16 units. */
 const opensSurrogates = (byte: number) => byte >= 0xf0;
 
-// What two bytes of a JSON string tell. A table of all pairs is three times as quick as testing them.
+// What two bytes of a JSON string tell. Looking a pair up is quicker than testing it.
 
 /** How many add nothing to the length, as they open an escape such as `\n` or continue a character. */
 const SPARE = 0b111;
