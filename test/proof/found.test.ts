@@ -167,6 +167,22 @@ test("a subagent's log with no header is not a whole run", async () => {
 });
 
 describe("in claude-code", () => {
+  test("a subagent whose parent's files are lost stays in the run", async () => {
+    const story = tell([[spawn(spawn(read()))]]);
+    const lost = callsOf(story)[0].child.id.slice(-12);
+    const others = (lines) => lines.filter(({ file }) => !file.includes(lost));
+    const { subagents } = await askOf(claudeCode, story, others);
+    expect(subagents.runs.total).toBe(1);
+    expect((subagents.answer ?? subagents.atLeast).count).toBe(2);
+  });
+
+  test("a side call's request tells its purpose, where its answer does not", async () => {
+    const unnamed = replacing(/"source":"compact",(?="came")/, "");
+    const damage = (lines) => unnamed(losing(/compact_boundary/)(lines));
+    const asked = await askOf(claudeCode, tell([[read(), compaction]]), damage);
+    expect(asked["model-calls"].atLeast.sideCalls).toEqual({ compaction: 1 });
+  });
+
   test.each([
     ["a command", run],
     ["an edit", edit],

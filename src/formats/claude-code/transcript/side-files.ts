@@ -67,12 +67,12 @@ function purposeOf(source: string | undefined): Purpose | undefined {
 
 /** Reads the record of side calls, where the line of an answer descends from that of its request. */
 export function sideCallReader(): (record: JsonObject, root: Thread) => void {
-  const asked = new Map<unknown, { model?: string; time?: number }>();
+  const asked = new Map<unknown, { model?: string; time?: number; purpose?: Purpose }>();
   return (record, root) => {
     const { sent, came, source } = object(record.attachment);
     const now = time(record.timestamp);
     const request = sent
-      ? { model: name(object(sent).model), time: now }
+      ? { model: name(object(sent).model), time: now, purpose: purposeOf(name(source)) }
       : asked.get(record.parentUuid);
     asked.delete(record.parentUuid);
     if (!came) {
@@ -85,7 +85,7 @@ export function sideCallReader(): (record: JsonObject, root: Thread) => void {
     const facts = {
       ...usageOf(object(usage), name(stop_reason) !== undefined),
       ...request,
-      purpose: purposeOf(name(source)),
+      purpose: purposeOf(name(source)) ?? request?.purpose,
       endTime: now,
     };
     root.note(id, { kind: "side-call", session: root.session, id, order, time: now, facts });

@@ -38,8 +38,13 @@ export function linkSubagents(root: string, notes: RunNotes, out: Output<never>)
     const first = own ?? relayed ?? meta;
     if (first) out.cite(first);
     const spawner = told.find(({ value }) => value.session !== child)?.value;
+    const parent = spawner?.session ?? relayed?.value.parent ?? meta?.value.parent ?? root;
+    // A parent whose files are absent must not take its child out of the run, whose totals cover it.
+    if (parent !== root && !children.has(parent)) {
+      out.session(parent, { parent: notes.reportsOf(parent)[0]?.value.session ?? root });
+    }
     out.session(child, {
-      parent: spawner?.session ?? relayed?.value.parent ?? meta?.value.parent ?? root,
+      parent,
       spawnCall: callId,
       agent: meta?.value.agentType ?? spawner?.report.agentType,
     });
