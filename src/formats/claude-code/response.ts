@@ -60,7 +60,7 @@ function readCall(block: JsonObject, key: string, line: Line, context: ResponseC
   line.add("toolCalls", key, facts);
   context.onCall?.(key);
 
-  if (id !== undefined && tool !== undefined) {
+  if (id !== undefined && tool !== undefined && !line.repeated) {
     line.openCalls.set(id, { key, kind: kindOfCall(facts, known, input) });
   }
 }

@@ -82,9 +82,9 @@ export function readResult(block: JsonObject, key: string, line: Line, context: 
   const { permission } = context;
   const twin = object(context.twin);
   const callId = name(block.tool_use_id);
-  const open = line.openCalls.get(callId ?? "");
+  const open = line.repeated ? undefined : line.openCalls.get(callId ?? "");
   const call = open?.kind;
-  line.openCalls.delete(callId ?? "");
+  if (open) line.openCalls.delete(callId ?? "");
 
   const failed = flag === true;
   const text = leadingText(content);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ask, auditFiles } from "../../support/audit.ts";
-import { early, long, session } from "./builders.ts";
+import { early, long, session, toolUse } from "./builders.ts";
 
 const ID = "0b7c5d1e-1111-4222-8333-444455556666";
 
@@ -164,4 +164,12 @@ test("no report holds the text of a log unless it is asked for", async () => {
   const files = { "log.jsonl": log.lines };
   expect(JSON.stringify(await auditFiles(files))).not.toContain("sk-made-up");
   expect(JSON.stringify(await auditFiles(files, { showContent: true }))).toContain("sk-made-up");
+});
+
+test("a result that is written again is not that of a later call with its id", async () => {
+  const log = session().read("a");
+  const [id, resent] = [log.callId, log.lines.at(-1)];
+  log.respond(toolUse(id, "Bash", { command: "make" })).lines.push(resent);
+  const asked = await ask(log.result("ok", { error: false }).say().lines);
+  expect(asked["command-exits"].answer.count).toBe(1);
 });

@@ -44,7 +44,7 @@ function readCompaction(metadata: JsonObject, thread: Thread, lostParent: boolea
   for (const { key } of lostParent ? thread.openCalls.values() : []) {
     thread.amend(key, { finished: DROPPED });
   }
-  thread.openCalls.clear();
+  if (!thread.repeated) thread.openCalls.clear();
 }
 
 /** `lostParent` says that the line which a compaction names as its last was never written. */
