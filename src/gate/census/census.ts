@@ -2,12 +2,12 @@ import { isObject, type JsonObject } from "../../input/json.ts";
 import { Text } from "../../input/text.ts";
 import type { Position } from "../../model/facts.ts";
 import { remembered } from "../../model/remembered.ts";
+import { isEarlier } from "../../runs/merge.ts";
 import {
   type Counts,
   commonType,
   type FieldCount,
   type KindCount,
-  precedes,
   type ValueType,
 } from "./counts.ts";
 import type { Layout } from "./layout.ts";
@@ -89,7 +89,7 @@ export class Census implements Counts {
       this.kinds.set(name, kind);
     }
     kind.units++;
-    if (precedes(at, kind.first)) kind.first = at;
+    if (isEarlier(at, kind.first)) kind.first = at;
 
     let novel = false;
     const marks: Mark[] = [];

@@ -1,4 +1,5 @@
 import type { Position } from "../../model/facts.ts";
+import { isEarlier } from "../../runs/merge.ts";
 import { bothLengths, type Lengths } from "./lengths.ts";
 
 // What a census finds. It is plain data, so that threads can send and merge it.
@@ -43,16 +44,13 @@ export const noCounts = (): Counts => ({ kinds: new Map(), lengths: new Map() })
 export const placesFor = (kind: KindCount, holder: string): number =>
   holder === kind.root ? kind.units : (kind.fields.get(holder)?.filled ?? 0);
 
-export const precedes = (a: Position, b: Position): boolean =>
-  a.file === b.file ? a.line < b.line : a.file < b.file;
-
 export const commonType = (a: ValueType | undefined, b: ValueType | undefined) =>
   a && b && a !== b ? "mixed" : (a ?? b);
 
 /** The kinds in the order in which the log shows them, whichever thread met each first. */
 export const kindsInOrder = ({ kinds }: Counts): [string, KindCount][] =>
   [...kinds].sort(([a, { first }], [b, other]) =>
-    precedes(first, other.first) || (!precedes(other.first, first) && a < b) ? -1 : 1,
+    isEarlier(first, other.first) || (!isEarlier(other.first, first) && a < b) ? -1 : 1,
   );
 
 function mergeMaps<T>(own: Map<string, T>, other: Map<string, T>, both: (a: T, b: T) => T) {
@@ -74,7 +72,7 @@ const bothFields = (a: FieldCount, b: FieldCount): FieldCount => ({
 const bothKinds = (a: KindCount, b: KindCount): KindCount => ({
   root: a.root,
   units: a.units + b.units,
-  first: precedes(a.first, b.first) ? a.first : b.first,
+  first: isEarlier(a.first, b.first) ? a.first : b.first,
   fields: mergeMaps(a.fields, b.fields, bothFields),
   patterns: new Map([...a.patterns, ...b.patterns]),
 });
