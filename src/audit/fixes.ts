@@ -2,6 +2,7 @@ import { blockers } from "../catalog/verdict.ts";
 import { evidenceOf, type Gap } from "../evidence/blank.ts";
 import { CAUSES } from "../model/cell.ts";
 import { BEYOND_ANY_CAPTURE, type EvidenceId } from "../model/evidence.ts";
+import { remembered } from "../model/remembered.ts";
 import type { Fix, QuestionResult } from "./audit-schema.ts";
 
 const MOST_FIXES = 50;
@@ -43,8 +44,7 @@ export class FixTotals {
     if (!unknown || !isBlockedBy(unknown, gaps)) {
       const blockedBy = evidenceOf(gaps);
       const key = `${question} ${blockedBy}`;
-      unknown = this.#unknown.get(key) ?? { question, blockedBy, runs: 0 };
-      this.#unknown.set(key, unknown);
+      unknown = remembered(this.#unknown, key, () => ({ question, blockedBy, runs: 0 }));
       this.#latest[question] = unknown;
     }
     unknown.runs++;

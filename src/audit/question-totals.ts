@@ -3,7 +3,7 @@ import { type Measure, measureOf } from "../catalog/measure.ts";
 import type { Question } from "../catalog/question.ts";
 import { formatNumber, plainTemplate, plural, say } from "../catalog/says.ts";
 import { boundOf, citationsOf, figureOf, NOTHING, type Tally } from "../catalog/tally.ts";
-import { verdictOf } from "../catalog/verdict.ts";
+import { verdictGiven } from "../catalog/verdict.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { Position, SessionFacts } from "../model/facts.ts";
 import type { Figures, QuestionResult } from "./audit-schema.ts";
@@ -65,8 +65,7 @@ export class QuestionTotals {
   result(applicable: (evidence: EvidenceId) => number): QuestionResult {
     const { id, ask, groups, means, needs, interpret } = this.#question;
     const missing = this.#gaps.describe(applicable);
-    const blockedBy = missing.map(({ evidence }) => evidence);
-    const verdict = verdictOf(this.#question, [{ blockedBy, leansOn: [] }]);
+    const verdict = verdictGiven(this.#question, missing);
     const exercised = (this.#least[0]?.matched ?? 1) > 0;
     const outcome = verdict === "unknown" ? this.#unknown() : this.#known(exercised);
     const citations = verdict === "unknown" && !exercised ? [] : this.#citations();

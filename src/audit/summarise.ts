@@ -1,8 +1,9 @@
 import type { Question } from "../catalog/question.ts";
 import { plural } from "../catalog/says.ts";
-import { neededEvidence, VERDICTS, type Verdict, verdictOf } from "../catalog/verdict.ts";
+import { neededEvidence, VERDICTS, type Verdict, verdictGiven } from "../catalog/verdict.ts";
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 import type { Log } from "../ingest/log.ts";
+import { remembered } from "../model/remembered.ts";
 import type { Scheme } from "../model/scheme.ts";
 import { VERSION } from "../model/version.ts";
 import type { Audit, RunVerdicts } from "./audit-schema.ts";
@@ -44,10 +45,10 @@ function verdictsOf(
   questions: readonly Question[],
 ): RunVerdicts {
   const [{ scheme, facts }] = run.sessions;
-  const verdicts = questions.map((question, index) => {
-    const blockedBy = judgements[index]?.gaps.map(({ evidence }) => evidence) ?? [];
-    return [question.id, verdictOf(question, [{ blockedBy, leansOn: [] }])];
-  });
+  const verdicts = questions.map((question, index) => [
+    question.id,
+    verdictGiven(question, judgements[index]?.gaps ?? []),
+  ]);
   return {
     id: run.id,
     scheme: scheme.id,
@@ -104,8 +105,7 @@ export function summarise(
     roots.add(run.id);
     if (facts.forkOf !== undefined) forkSources.push(facts.forkOf);
     counts.sessions += run.sessions.filter(({ absent }) => !absent).length;
-    const seen = schemes.get(scheme) ?? { runs: 0, versions: new Set<string>() };
-    schemes.set(scheme, seen);
+    const seen = remembered(schemes, scheme, () => ({ runs: 0, versions: new Set<string>() }));
     seen.runs++;
     if (facts.version !== undefined) seen.versions.add(facts.version);
     coverage.add(judged);

@@ -72,3 +72,10 @@ export function verdictOf(
   }
   return question.interpret === undefined ? "answered" : "requires-interpretation";
 }
+
+/** The verdict on a log as it was captured, given what is missing for the question. */
+export const verdictGiven = (
+  question: Parameters<typeof verdictOf>[0],
+  missing: readonly { evidence: EvidenceId }[],
+): Verdict =>
+  verdictOf(question, [{ blockedBy: missing.map(({ evidence }) => evidence), leansOn: [] }]);

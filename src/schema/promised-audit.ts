@@ -8,7 +8,7 @@ import { FixTotals } from "../audit/fixes.ts";
 import { scoreDimensions } from "../audit/scores.ts";
 import { countVerdicts } from "../audit/summarise.ts";
 import type { Question } from "../catalog/question.ts";
-import { neededEvidence, verdictOf } from "../catalog/verdict.ts";
+import { neededEvidence, verdictGiven } from "../catalog/verdict.ts";
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 import { CAUSES, type Cause } from "../model/cell.ts";
 import { EVIDENCE, EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
@@ -73,8 +73,7 @@ export interface Promised {
 
 function resultOf(question: Question, missing: MissingEvidence[], answers: string): QuestionResult {
   const { id, ask, groups, means, needs, interpret, absence = "unknown" } = question;
-  const blockedBy = missing.map(({ evidence }) => evidence);
-  const verdict = verdictOf(question, [{ blockedBy, leansOn: [] }]);
+  const verdict = verdictGiven(question, missing);
   return {
     id,
     ask,
