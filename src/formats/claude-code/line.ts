@@ -9,7 +9,7 @@ export interface Line {
   /** Its `uuid`, which copies of it keep. */
   readonly id: string;
   readonly time: number | undefined;
-  /** It has been read before, so the call that is open under one of its ids is another. */
+  /** It has been read before, so it adds no size, and an open call with one of its ids is another. */
   readonly repeated?: boolean;
   readonly options: ReadOptions;
   readonly out: Pick<Output, "unknownType">;

@@ -29,8 +29,6 @@ export interface Response {
 export interface ResponseContext {
   id: string | undefined;
   latest: Response;
-  /** The line has been read before. */
-  repeated: boolean;
   cost?: number;
   onCall?(key: string): void;
 }
@@ -91,13 +89,13 @@ export function readResponse(message: JsonObject, line: Line, context: ResponseC
     line.lose(NAMELESS_RESPONSE);
     return calls > 0;
   }
-  if (!context.repeated) {
+  if (!line.repeated) {
     latest.size = latest.id === id ? latest.size + size : size;
     latest.id = id;
   }
   const facts = usageOf(object(message.usage), name(message.stop_reason) !== undefined);
   facts.model = name(message.model);
-  facts.outputSize = (context.repeated ? size : latest.size) || EMPTY;
+  facts.outputSize = (line.repeated ? size : latest.size) || EMPTY;
   facts.cost = context.cost;
   facts.origin = id;
   line.add("modelCalls", id, facts);

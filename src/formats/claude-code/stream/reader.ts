@@ -40,7 +40,7 @@ function readAssistant(record: JsonObject, line: StreamLine, latest: Response): 
   const message = object(record.message);
   if (message.model !== SYNTHETIC && record.is_api_error_message !== true) {
     const id = name(message.id) ?? name(record.request_id);
-    readResponse(message, line, { id, latest, repeated: false });
+    readResponse(message, line, { id, latest });
     return;
   }
   const failure = finalFailure(message, record.api_error_status);

@@ -59,7 +59,6 @@ export function readAssistantLine(record: JsonObject, thread: Thread): void {
   const called = readResponse(message, thread, {
     id,
     latest: thread.latest,
-    repeated: thread.repeated,
     cost: number(record.costUSD),
     onCall: isChild ? (key) => thread.note(key, { kind: "child-call", session }) : undefined,
   });
