@@ -3,7 +3,7 @@ import type { Parcel } from "../../runs/packing/parcel.ts";
 import type { Damage } from "../../runs/run.ts";
 import { MOST_DAMAGED_LINES } from "../feed.ts";
 import type { Log } from "../log.ts";
-import type { Share } from "./task-reader.ts";
+import type { Task } from "./tasks.ts";
 
 /** What a worker is started with. */
 export interface Briefing extends ReadOptions {
@@ -14,7 +14,7 @@ export interface Briefing extends ReadOptions {
   withoutFields: readonly string[];
   /** Whether the log has a `counter`. Each thread makes that too. */
   counting: boolean;
-  tasks: readonly Share[];
+  tasks: readonly Task[];
   board: BigInt64Array;
 }
 

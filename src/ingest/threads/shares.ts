@@ -4,8 +4,7 @@ import type { FoundFile } from "../../input/files.ts";
 import { likelyPrefixes } from "../../input/prefixes.ts";
 import type { LogOptions } from "../log.ts";
 import { WORKER } from "./crew.ts";
-import type { Share } from "./task-reader.ts";
-import { planTasks } from "./tasks.ts";
+import { planTasks, type Task } from "./tasks.ts";
 
 const MOST_THREADS = 8;
 /** Work is counted in bytes of plain JSON. A thread takes about as long to start and warm up as to read this. */
@@ -28,7 +27,7 @@ export async function shareOut(
   files: readonly FoundFile[],
   options: LogOptions,
   asked: number | undefined,
-): Promise<{ tasks: Share[]; workers: number }> {
+): Promise<{ tasks: Task[]; workers: number }> {
   const longer = likelyPrefixes(files);
   const originals = files.filter(({ path }) => !longer.has(path));
   const copies = files.filter(({ path }) => longer.has(path));

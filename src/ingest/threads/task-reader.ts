@@ -9,9 +9,6 @@ import { openReader } from "../open-reader.ts";
 import type { Board } from "./board.ts";
 import type { Range, Task } from "./tasks.ts";
 
-/** A task, with the file that it may be a mere copy of. */
-export type Share = Task & { longer?: string };
-
 /** One thread's share of the reading. */
 export class TaskReader {
   readonly #log: Log;
@@ -25,7 +22,7 @@ export class TaskReader {
   }
 
   /** Takes tasks from the board until there are none left. */
-  async readAll(tasks: readonly Share[]): Promise<void> {
+  async readAll(tasks: readonly Task[]): Promise<void> {
     for (;;) {
       const index = this.#board.claimTask();
       const task = tasks[index];
@@ -34,7 +31,7 @@ export class TaskReader {
     }
   }
 
-  async readFile({ path, size = 0, longer }: Share): Promise<void> {
+  async readFile({ path, size = 0, longer }: Task): Promise<void> {
     const reader = openReader(this.#log, path, longer);
     let unread = size;
     for await (const chunk of chunksOf(path)) {

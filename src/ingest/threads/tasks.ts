@@ -26,6 +26,8 @@ export interface Range {
 /** What one thread reads in one go. */
 export interface Task extends FoundFile {
   range?: Range;
+  /** The file that it may be a mere copy of. */
+  longer?: string;
 }
 
 /** The file's format. `log` gets its first records. */
