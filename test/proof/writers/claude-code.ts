@@ -1,7 +1,7 @@
 import { clock, dollars, FOLDER } from "../story/story.ts";
 import {
   addUsage,
-  inKeyOrder,
+  inputOf,
   isoTime,
   NO_USAGE,
   SessionFile,
@@ -14,17 +14,6 @@ const VERSION = "2.1.358";
 const DECISIONS = { allowed: "accept", denied: "reject" };
 
 const agentIdOf = (session) => (session?.parent ? `a${session.id.slice(-12)}` : undefined);
-
-function inputOf(call) {
-  const { target, variant, background } = call;
-  const args = {
-    read: { file_path: target, limit: 200 },
-    edit: { file_path: target, old_string: "a - b", new_string: "a + b" },
-    command: { command: target, description: `Check ${variant}` },
-    spawn: { description: "Look", prompt: target, run_in_background: background },
-  };
-  return inKeyOrder(call, args[call.does]);
-}
 
 const usageOf = (usage) => ({
   input_tokens: usage.input - usage.cacheRead - usage.cacheWrite,

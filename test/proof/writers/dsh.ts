@@ -1,21 +1,12 @@
 import { clock, FOLDER } from "../story/story.ts";
-import { inKeyOrder, SessionFile, SILENT, writeSessions } from "./writing.ts";
+import { inputOf, SessionFile, SILENT, writeSessions } from "./writing.ts";
 
 const TOOLS = { read: "read", edit: "edit", command: "bash", spawn: "subagent" };
 const PROVIDER = "local";
 
 const text = (words) => [{ type: "text", text: words }];
 
-function argumentsOf(call) {
-  const { target, variant, background } = call;
-  const args = {
-    read: { file_path: target, limit: 200 },
-    edit: { file_path: target, old_string: "a - b", new_string: "a + b" },
-    command: { command: target, description: `Check ${variant}` },
-    spawn: { description: "Look", prompt: target, run_in_background: background },
-  };
-  return JSON.stringify(inKeyOrder(call, args[call.does]));
-}
+const argumentsOf = (call) => JSON.stringify(inputOf(call));
 
 const usageOf = ({ usage }) => ({
   inputTokens: usage.input - usage.cacheRead - usage.cacheWrite,

@@ -6,6 +6,18 @@ export const isoTime = (event) => new Date(clock(event)).toISOString();
 export const inKeyOrder = ({ variant }, args) =>
   variant ? Object.fromEntries(Object.entries(args).reverse()) : args;
 
+/** A call's arguments as Claude Code and dsh name them. */
+export function inputOf(call) {
+  const { target, variant, background } = call;
+  const args = {
+    read: { file_path: target, limit: 200 },
+    edit: { file_path: target, old_string: "a - b", new_string: "a + b" },
+    command: { command: target, description: `Check ${variant}` },
+    spawn: { description: "Look", prompt: target, run_in_background: background },
+  };
+  return inKeyOrder(call, args[call.does]);
+}
+
 export const NO_USAGE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0 };
 
 export const addUsage = (total, usage) =>
