@@ -47,7 +47,10 @@ export class Scope {
     });
   }
 
-  /** The columns that every event has. Only those of the `main` tables count towards scores. */
+  /**
+   * The columns that every event has. Only those of the `main` tables count towards scores. The
+   * three large tables copy them by name, which is quicker than a spread.
+   */
   event(row: Placed, main = false, inTurn = row.turn): Event {
     const { ledger } = this;
     const turn =
