@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { showsLimit } from "../../src/gate/fields/lengths.ts";
+import { measureLengths, noLengths, showsLimit } from "../../src/gate/fields/lengths.ts";
 import { countFields, fieldStatsOf } from "../../src/gate/fields/stats.ts";
 import { parseMapping } from "../../src/mapping/file/parse.ts";
 import { formatOf } from "../../src/mapping/format.ts";
@@ -67,4 +67,15 @@ test("a check on threads finds what one thread does", () => {
   const [one, several] = ["1", "3"].map((threads) => check("new", "--threads", threads));
   expect(one.stdout).toContain("likely renamed to broke");
   expect(several).toMatchObject({ status: 1, stdout: one.stdout });
+});
+
+test.each([
+  [200, true],
+  [8000, true],
+  [9800, false],
+])("two texts of %i characters, and none longer, show a limit: %s", (length, shows) => {
+  const lengths = noLengths();
+  for (const text of ["short", "a".repeat(length), "b".repeat(length)])
+    measureLengths(lengths, text);
+  expect(showsLimit(lengths)).toBe(shows);
 });

@@ -82,7 +82,9 @@ const isPowerOfTwo = (length: number) => Number.isInteger(Math.log2(length));
 export function showsLimit({ longest, atLongest, elided }: Lengths): boolean {
   const distinct = Math.min(atLongest.size, ENOUGH_AT_LIMIT);
   if (longest < SHORTEST_LIMIT || distinct < 2) return false;
-  const step = distinct < ENOUGH_AT_LIMIT ? 50 : 10;
+  // Two texts often share a length, as two versions of one prompt do, so theirs must be rounder.
+  const stepOfPair = longest < 5000 ? 50 : 500;
+  const step = distinct < ENOUGH_AT_LIMIT ? stepOfPair : 10;
   const round = longest % step === 0 || isPowerOfTwo(longest) || isPowerOfTwo(longest + 1);
   const telling = distinct >= ENOUGH_AT_LIMIT || longest >= SHORTEST_LIMIT_OF_A_PAIR;
   return elided.size >= distinct || (round && telling);
