@@ -47,7 +47,7 @@ test("many runs lead with shares, and the bound over all stands beside the exact
     calls.map(([session, status]) => ({ call: { session, status } })),
   );
   const report = renderText(audit, { colour: false, width: 200 });
-  expect(report.split("\n")[1]).toMatch(/^The average run answers \d+ of/);
+  expect(report.split("\n")[1]).toMatch(/^The average run answers \d+\.5 of/);
   expect(report).toContain(
     "████░░░░  50% What failed? tool-failures\n    answered for 1 of 2 runs: 1 failed call of 1: read 1; in all runs, at least 3 failed calls of 4\n",
   );

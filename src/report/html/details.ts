@@ -5,6 +5,7 @@ import { summariseFiles } from "../../audit/file-summary.ts";
 import { foldResults } from "../../audit/fold.ts";
 import type { JudgedRun } from "../../audit/judge-runs.ts";
 import type { Question } from "../../catalog/question.ts";
+import { withCostliestGapsFirst } from "../words/gaps.ts";
 import { type Grouping, type ListedRun, RunLists } from "./lists.ts";
 import { runView } from "./run-view.ts";
 import type { SharedBasis } from "./what-if.ts";
@@ -51,7 +52,7 @@ function listRuns(
       without: [],
       perRun: false,
     });
-    const { source } = runView(judged, own.questions, questions);
+    const { source } = runView(judged, withCostliestGapsFirst(own).questions, questions);
     views.set(judged.result.id, gzipSync(source).toString("base64"));
   }
 

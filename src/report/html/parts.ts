@@ -47,8 +47,6 @@ export const folded = (label: string, content: Content): Markup =>
 /** An ISO time to the minute. */
 export const timeText = (time: string): string => time.replace(/T(\d+:\d+).*/, " $1");
 
-export const oneDecimal = (value: number): string => String(Number(value.toFixed(1)));
-
 /** Whether this is the question on calls with no result, and there are some. */
 export const isStuck = ({ id, exercised }: QuestionResult): boolean =>
   id === "unfinished-calls" && exercised;

@@ -1,6 +1,7 @@
 import type { Audit } from "../../audit/audit-schema.ts";
 import { AS_CAPTURED } from "../../catalog/verdict.ts";
 import { headline } from "../words/audit.ts";
+import { withCostliestGapsFirst } from "../words/gaps.ts";
 import type { RunDetails } from "./details.ts";
 import { renderDocument } from "./document.ts";
 import { PLOTTED } from "./pictures/answered.ts";
@@ -36,7 +37,8 @@ function runData(details: RunDetails): Omit<PageData, "logs"> {
 }
 
 /** An audit as one page. With the details of its runs, the page lists and draws them too. */
-export function renderHtml(audit: Audit, details?: RunDetails): string {
+export function renderHtml(given: Audit, details?: RunDetails): string {
+  const audit = withCostliestGapsFirst(given);
   const log = whatIfLog(audit, details);
   const { results } = whatIf(log, AS_CAPTURED);
   return renderDocument({

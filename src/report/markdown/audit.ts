@@ -18,6 +18,7 @@ import {
   unknownQuestions,
 } from "../words/audit.ts";
 import { cite } from "../words/citations.ts";
+import { withCostliestGapsFirst } from "../words/gaps.ts";
 import { schemaNotes, schemaNotices } from "../words/schema.ts";
 import { bullets, code, escapeMarkdown, fitComment, folded, section, table } from "./syntax.ts";
 
@@ -84,7 +85,8 @@ function eachRun({ runs = [] }: Audit, most: number): string {
 }
 
 /** An audit as GitHub-flavoured Markdown that fits one comment, whatever the log. */
-export function renderMarkdown(audit: Audit): string {
+export function renderMarkdown(given: Audit): string {
+  const audit = withCostliestGapsFirst(given);
   const { questions, verdicts, without, warnings } = audit;
   const having = (verdict: Verdict) => questions.filter((result) => result.verdict === verdict);
   const row = (result: QuestionResult) => [askCell(result), resultCell(result)];

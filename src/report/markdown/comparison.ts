@@ -2,7 +2,7 @@ import type { QuestionResult } from "../../audit/audit-schema.ts";
 import { plural } from "../../catalog/says.ts";
 import { VERDICTS } from "../../catalog/verdict.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
-import { evidenceIn, scoreText, VERDICT_NAMES } from "../words/audit.ts";
+import { evidenceIn, meanText, scoreText, VERDICT_NAMES } from "../words/audit.ts";
 import {
   alignQuestions,
   answeredBy,
@@ -39,7 +39,7 @@ export function renderMarkdownComparison(audits: readonly NamedAudit[]): string 
     ]);
     const means = [
       "answered by the average run",
-      ...shown.map((side) => answeredBy(side).toFixed(1)),
+      ...shown.map((side) => meanText(answeredBy(side))),
     ];
     const fixes = shown.flatMap((side, index) =>
       fixesFor(side).map((fix) => `**${names[index]}**: ${escapeMarkdown(fix)}`),

@@ -2,7 +2,7 @@ import { amountColumns, keyOf, type RunGroup, type RunTableRow } from "../../aud
 import type { Question } from "../../catalog/question.ts";
 import { formatNumber, plural, say } from "../../catalog/says.ts";
 import { MARKS } from "../terminal.ts";
-import { describeLog, headline, share, textBar } from "../words/audit.ts";
+import { describeLog, headline, meanText, share, textBar } from "../words/audit.ts";
 import { describeChanges } from "./changes.ts";
 import { labelsIn, USUAL_FIGURES } from "./columns.ts";
 import type { RunTable, SortedTable } from "./table.ts";
@@ -116,7 +116,7 @@ function groupFacts({ rows, questions, by }: RunTable & { by: string[] }): Shown
     return { heading: name, cells: rows.map(({ key }) => key[name] ?? NOT_SAID), kind: "key" };
   });
   const means = rows.map(
-    ({ answered }) => `${textBar(answered / questions.length)} ${answered.toFixed(1).padStart(4)}`,
+    ({ answered }) => `${textBar(answered / questions.length)} ${meanText(answered).padStart(4)}`,
   );
   return [
     ...keys,

@@ -10,6 +10,7 @@ import { MARKS, markOf, printable, type Terminal } from "../terminal.ts";
 import {
   describeLog,
   evidenceIn,
+  meanText,
   scoreText,
   share,
   shareOf,
@@ -121,7 +122,7 @@ export function renderTextComparison(sides: readonly Side[], terminal: Terminal)
     page.aside(describeSide(side), 3);
   }
   heading(many ? "Questions answered" : "Verdicts");
-  if (many) figures("by the average run", (side) => answeredBy(side).toFixed(1));
+  if (many) figures("by the average run", (side) => meanText(answeredBy(side)));
   for (const verdict of many ? [] : VERDICTS) {
     figures(`${MARKS[verdict]} ${VERDICT_NAMES[verdict]}`, ({ audit }) => audit.verdicts[verdict]);
   }

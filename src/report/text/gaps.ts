@@ -1,40 +1,10 @@
 import type { Audit, MissingEvidence } from "../../audit/audit-schema.ts";
 import { DECLARE_TOOLS } from "../../audit/remedies.ts";
 import { plural } from "../../catalog/says.ts";
-import { remembered } from "../../model/collections.ts";
-import { BEYOND_ANY_CAPTURE } from "../../model/evidence.ts";
 import { evidenceIn, gapText, listSome } from "../words/audit.ts";
 import { cited } from "../words/citations.ts";
+import { type CostlyGap, gapsByCost } from "../words/gaps.ts";
 import type { TextPage } from "./page.ts";
-
-interface CostlyGap {
-  /** As the question that it affects in most runs has it. */
-  gap: MissingEvidence;
-  /** The ids of the questions that it leaves unknown, for some run. */
-  questions: string[];
-  /** How many verdicts of single runs it has a part in. */
-  verdicts: number;
-}
-
-/** The counts in a gap's message differ from question to question, so they are no part of its key. */
-function keyOf({ scheme, evidence, cause, detail, of, message, fix }: MissingEvidence): string {
-  return JSON.stringify([scheme, fix, detail ?? (of === null ? message : [evidence, cause])]);
-}
-
-/** An audit's distinct gaps. Those that cost most come first, and what no log can hold comes last. */
-function gapsByCost({ questions }: Audit): CostlyGap[] {
-  const gaps = new Map<string, CostlyGap>();
-  for (const { id, missing } of questions) {
-    for (const gap of missing) {
-      const costly = remembered(gaps, keyOf(gap), () => ({ gap, questions: [], verdicts: 0 }));
-      if ((gap.runs - costly.gap.runs || gap.lacking - costly.gap.lacking) > 0) costly.gap = gap;
-      if (costly.questions.includes(id)) continue;
-      costly.questions.push(id);
-      if (gap.evidence !== BEYOND_ANY_CAPTURE) costly.verdicts += Math.max(1, gap.runs);
-    }
-  }
-  return [...gaps.values()].sort((a, b) => b.verdicts - a.verdicts);
-}
 
 /**
  * A brief report shows this many gaps, and then more for as long as it stays within two screens.

@@ -76,6 +76,12 @@ export function countedAs(verdict: Verdict, { log }: Audit): string {
   return verdict === "answered" ? "answered for every run" : "unknown for at least one";
 }
 
+/** A mean number of questions. It is never rounded up to a whole number, which might be all of them. */
+export function meanText(mean: number): string {
+  const scale = mean < 1 ? 100 : 10;
+  return String(Math.min(Math.round(mean * scale), (Math.floor(mean) + 1) * scale - 1) / scale);
+}
+
 const MOST_FIXES = 3;
 
 /** Any real folder has a bad run, which leaves a question unknown, so many runs lead with a mean. */
@@ -91,9 +97,7 @@ export function headline({
   const asked = plural(questions.length, "question");
   if (log.records === 0) return `This scheme would answer ${verdicts.answered} of ${asked}`;
   if (log.runs <= 1) return `This log answers ${verdicts.answered} of ${asked}`;
-  // Rounded down, so that it is all of them only if every run answers all.
-  const mean = meanAnswered(questions);
-  return `The average run answers ${mean < 1 ? Math.floor(mean * 100) / 100 : Math.floor(mean)} of ${asked}`;
+  return `The average run answers ${meanText(meanAnswered(questions))} of ${asked}`;
 }
 
 /** The fixes that would earn most, leaving out those that repeat part of a better one. */

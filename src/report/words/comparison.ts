@@ -1,7 +1,7 @@
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import { meanAnswered } from "../../audit/scores.ts";
 import { plural } from "../../catalog/says.ts";
-import { bestFixes, gainOf, shareOf } from "./audit.ts";
+import { bestFixes, gainOf, meanText, shareOf } from "./audit.ts";
 
 export interface NamedAudit {
   name: string;
@@ -50,7 +50,7 @@ export function comparisonNotices(audits: readonly NamedAudit[]): string[] {
   const without = [...new Set(audits.flatMap(({ audit }) => audit.without))];
   const formats = audits.filter(({ kind }) => kind === "format").map(({ name }) => name);
   const [best, next] = audits.toSorted((a, b) => answeredBy(b) - answeredBy(a));
-  const [most, fewer] = [best, next].map((side) => side && answeredBy(side).toFixed(1));
+  const [most, fewer] = [best, next].map((side) => side && meanText(answeredBy(side)));
   const atBest = best?.kind === "format" ? ", at best" : "";
   return [
     hasManyRuns(audits) &&

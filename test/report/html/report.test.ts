@@ -3,6 +3,7 @@ import { auditSide } from "../../../src/plan/sides.ts";
 import { renderHtmlComparison } from "../../../src/report/html/comparison.ts";
 import { renderHtml } from "../../../src/report/html/report.ts";
 import { logName } from "../../../src/report/html/sections/summary.ts";
+import { renderText } from "../../../src/report/text/audit.ts";
 import { auditEvents, auditRows } from "../../support/example.ts";
 import { BUSY_RUN, THIN_RUN } from "../example-runs.ts";
 import { pageFor, pageOf } from "./pages.ts";
@@ -118,7 +119,8 @@ test("many runs lead with their mean, and with a fix that one bad run does not h
   const text = textOf(
     pageOf(await auditEvents(records, { only: ["tool-failures", "tool-calls"] })),
   );
-  expect(text).toContain("The average run answers 1 of 2 questions");
+  expect(text).toContain("The average run answers 1.3 of 2 questions");
+  expect(text).toMatch(/1\.3 answered per run/);
   expect(text).toContain("+0.25 Record whether each call succeeded");
 });
 
@@ -127,4 +129,14 @@ test("renders a saved audit, with no pictures", async () => {
   const html = renderHtml(JSON.parse(JSON.stringify(audit)));
   expect(html).toContain("1 failed call of 5");
   expect(html).not.toContain("<figure");
+});
+
+test("a question's first gap is the one that the terminal lists first", async () => {
+  // More calls lack a result, but the lost record costs more questions.
+  const records = [{ call: { result: null } }, { call: { result: null } }, { lost: {} }];
+  const audit = await auditEvents(records, { only: ["tool-results", "tool-calls"] });
+  const [commonest, costliest] = audit.asked["tool-results"].missing.map(({ message }) => message);
+  for (const report of [renderText(audit, { width: 200 }), textOf(pageOf(audit))]) {
+    expect(report.indexOf(costliest)).toBeLessThan(report.indexOf(commonest));
+  }
 });

@@ -1,9 +1,9 @@
 import { formatNumber, plural } from "../../../catalog/says.ts";
 import { addTo } from "../../../model/collections.ts";
-import { share } from "../../words/audit.ts";
+import { meanText, share } from "../../words/audit.ts";
 import type { Group, TableEntry } from "../lists.ts";
 import { type Content, html, type Markup } from "../markup.ts";
-import { meter, oneDecimal, percent } from "../parts.ts";
+import { meter, percent } from "../parts.ts";
 import { runsAnswering, type WhatIfResult } from "../what-if.ts";
 
 // How much some runs answer. The page runs this module too, when a chip or a question is chosen.
@@ -37,7 +37,7 @@ export function answeredIn(
       sum + (interpret === undefined ? runsAnswering(subset, results, place) : 0),
     0,
   );
-  return { part, whole: runs * results.length, text: oneDecimal(part / runs) };
+  return { part, whole: runs * results.length, text: meanText(part / runs) };
 }
 
 export const answeredCell = ({ part, whole, text }: AnsweredShare): Markup =>

@@ -3,11 +3,11 @@ import type { Verdict } from "../../../catalog/verdict.ts";
 import { VERDICTS, verdictGiven } from "../../../catalog/verdict.ts";
 import type { Dimension } from "../../../model/evidence.ts";
 import { DIMENSION_IDS, DIMENSIONS } from "../../../model/evidence.ts";
-import { headline, VERDICT_NAMES } from "../../words/audit.ts";
+import { headline, meanText, VERDICT_NAMES } from "../../words/audit.ts";
 import type { Markup } from "../markup.ts";
 import { html } from "../markup.ts";
 import type { Section } from "../parts.ts";
-import { follows, oneDecimal, percent, SIGN, sentence, svgBar } from "../parts.ts";
+import { follows, percent, SIGN, sentence, svgBar } from "../parts.ts";
 import { chips, chipsLead } from "./chips.ts";
 
 const SHOWN: Verdict[] = ["answered", "requires-interpretation", "unknown"];
@@ -41,7 +41,7 @@ export function countOf(
     if (verdict === "unknown") return total - answered;
     return verdict === verdictGiven({ interpret }, []) ? answered : 0;
   });
-  return oneDecimal(having.reduce((a, b) => a + b, 0) / log.runs);
+  return meanText(having.reduce((a, b) => a + b, 0) / log.runs);
 }
 
 export function verdictCounts(audit: Audit, log = 0, explained = false): Markup {
