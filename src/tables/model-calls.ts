@@ -152,7 +152,7 @@ function change(
 /** Numbers the answered steps, and holds each against the one before it. */
 function compareSteps(rows: readonly ModelCallRow[], scope: Scope): void {
   const steps = rows.filter(({ purpose, responded }) => purpose === "step" && responded === true);
-  let doubt = steps.reduce((why, { order }) => unknownOf(why, order), scope.lost("modelCalls"));
+  let doubt = steps.reduce((why, { order }) => unknownOf(why, order), scope.lostSteps);
   // An attempt that does not say how it went may have been a step between two others.
   doubt = rows.reduce(
     (why, { responded }) => (isUnstated(responded) ? unknownOf(why, responded) : why),

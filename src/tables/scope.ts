@@ -39,6 +39,8 @@ export class Scope {
   readonly root: Truth;
   /** Why a call with no result may have had one, if it may. */
   lostResults: UnknownCell | undefined;
+  /** Why a step may be missing between two others. A lost side call is none. */
+  lostSteps: UnknownCell | undefined;
   #lost: Map<TableName, UnknownCell | undefined> | undefined;
   readonly #noted: { table: TableName; unknown: UnknownCell; known: Known }[] = [];
   readonly #clockFault: MissingReason | undefined;
@@ -129,6 +131,9 @@ export class Scope {
     this.mayHave(table, unknown, known);
     this.#lost ??= new Map();
     this.#lost.set(table, unknownOf(this.#lost.get(table), unknown));
+    if (table === "modelCalls" && (known?.purpose ?? "step") === "step") {
+      this.lostSteps = unknownOf(this.lostSteps, unknown);
+    }
     // What was lost may be the result of a call that is there, unless it is known to be whole
     // calls.
     if (table === "toolCalls" && !known?.finished) {
