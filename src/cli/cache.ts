@@ -1,5 +1,4 @@
-import type { Command } from "commander";
-import { withExamples } from "./options.ts";
+import { type CommandSpec, flag } from "./options.ts";
 import { deliver } from "./output.ts";
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20).toLocaleString("en")} MB`;
@@ -14,10 +13,10 @@ async function run({ clear }: { clear?: boolean }): Promise<void> {
   await deliver(`${cacheFolder()}: ${state}\n`);
 }
 
-export function addCache(program: Command): void {
-  const command = program
-    .command("cache")
-    .description("show or clear what is kept of large logs between audits")
-    .option("--clear", "remove it all");
-  withExamples(command, "cache", "cache --clear").action(run);
-}
+export const cacheCommand: CommandSpec = {
+  name: "cache",
+  description: "show or clear what is kept of large logs between audits",
+  flags: [flag("--clear", "remove it all")],
+  examples: ["cache", "cache --clear"],
+  run,
+};

@@ -1,25 +1,25 @@
-import { type Command, Option } from "commander";
 import { UserError } from "../model/user-error.ts";
 import { GATE_FORMATS, type GateFormat, renderGate } from "../report/gate.ts";
 import {
+  GATE_FLAGS,
   type GateFlags,
   gatedSource,
   gateOptions,
   reportGate,
-  withGateFlags,
+  SCHEMA_FLAG,
+  SUMMARY_FLAG,
 } from "./gate-flags.ts";
 import {
-  type OutputFlags,
+  type CommandSpec,
+  flag,
+  LOG_FLAGS,
+  LOGS,
   resolveFlags,
   type SharedFlags,
-  withExamples,
-  withFlags,
-  withLogFlags,
-  withOutputFlags,
 } from "./options.ts";
 import { deliver } from "./output.ts";
 
-interface CheckFlags extends SharedFlags, GateFlags, OutputFlags<GateFormat> {
+interface CheckFlags extends SharedFlags<GateFormat>, GateFlags {
   schema?: string;
   against?: string;
   summary?: string;
@@ -55,26 +55,28 @@ async function run(paths: string[], flags: CheckFlags): Promise<void> {
   }
 }
 
-export function addCheck(program: Command): void {
-  const command = program
-    .command("check")
-    .description("fail when a change to the telemetry loses an answer")
-    .argument("[log...]", "files, folders or globs; - is stdin");
-  withOutputFlags(withFlags(withLogFlags(withGateFlags(command)), "results"), GATE_FORMATS)
-    .option("--schema <file>", "gate a JSON Schema or Weaver registry, with no log")
-    .addOption(
-      new Option("--against <file>", "compare the schema with this older one").conflicts([
-        "baseline",
-        "update",
-      ]),
-    )
-    .option("--summary <file>", "also write the result there as Markdown")
-    .option("--sarif <file>", "also write the result there as SARIF")
-    .option("--junit <file>", "also write the result there as JUnit XML");
-  withExamples(
-    command,
+export const checkCommand: CommandSpec = {
+  name: "check",
+  description: "fail when a change to the telemetry loses an answer",
+  argument: LOGS,
+  flags: [
+    ...GATE_FLAGS,
+    ...LOG_FLAGS,
+    "results",
+    SCHEMA_FLAG,
+    flag("--against <file>", "compare the schema with this older one").conflicts([
+      "baseline",
+      "update",
+    ]),
+    SUMMARY_FLAG,
+    flag("--sarif <file>", "also write the result there as SARIF"),
+    flag("--junit <file>", "also write the result there as JUnit XML"),
+  ],
+  formats: GATE_FORMATS,
+  examples: [
     "check logs/ --update",
     "check logs/ --require core --min-score usage=80",
     "check --schema new.json --against old.json",
-  ).action(run);
-}
+  ],
+  run,
+};

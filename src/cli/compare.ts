@@ -1,19 +1,11 @@
-import type { Command } from "commander";
 import { UserError } from "../model/user-error.ts";
-import {
-  type OutputFlags,
-  resolveFlags,
-  type SharedFlags,
-  withExamples,
-  withLogFlags,
-  withOutputFlags,
-} from "./options.ts";
+import { type CommandSpec, LOG_FLAGS, resolveFlags, type SharedFlags } from "./options.ts";
 import { deliver, terminalFor, warn } from "./output.ts";
 
 /** As many as there are letters to name them by. */
 const MOST_SIDES = 26;
 
-async function run(names: string[], flags: SharedFlags & OutputFlags<string>): Promise<void> {
+async function run(names: string[], flags: SharedFlags): Promise<void> {
   if (names.length < 2 || names.length > MOST_SIDES) {
     throw new UserError(
       `name from 2 to ${MOST_SIDES} logs, schemas or formats to compare; a folder or a quoted glob is one log`,
@@ -35,17 +27,18 @@ async function run(names: string[], flags: SharedFlags & OutputFlags<string>): P
   );
 }
 
-export function addCompare(program: Command): void {
-  const command = program
-    .command("compare")
-    .description("set logs, schemas or formats side by side")
-    .argument(
-      "<side...>",
-      "a log, a schema, a Weaver registry or a format's id; side=mapping.yaml gives one its own mapping",
-    );
-  withExamples(
-    withOutputFlags(withLogFlags(command), ["text", "json", "markdown", "html"]),
+export const compareCommand: CommandSpec = {
+  name: "compare",
+  description: "set logs, schemas or formats side by side",
+  argument: [
+    "<side...>",
+    "a log, a schema, a Weaver registry or a format's id; side=mapping.yaml gives one its own mapping",
+  ],
+  flags: [...LOG_FLAGS],
+  formats: ["text", "json", "markdown", "html"],
+  examples: [
     "compare before.jsonl after.jsonl",
     "compare event.schema.json otel-genai agent.jsonl=mapping.yaml --only core",
-  ).action(run);
-}
+  ],
+  run,
+};

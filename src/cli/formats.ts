@@ -1,9 +1,8 @@
-import type { Command } from "commander";
 import { renderJson } from "../report/json.ts";
-import { type OutputFlags, withExamples, withOutputFlags } from "./options.ts";
+import type { CommandSpec, SharedFlags } from "./options.ts";
 import { deliver, terminalFor } from "./output.ts";
 
-async function run(id: string | undefined, flags: OutputFlags<"text" | "json">): Promise<void> {
+async function run(id: string | undefined, flags: SharedFlags): Promise<void> {
   const { loadSchemes } = await import("../audit/load-formats.ts");
   const { renderFormats, renderScheme } = await import("../report/text/formats.ts");
   const schemes = await loadSchemes(id);
@@ -15,10 +14,12 @@ async function run(id: string | undefined, flags: OutputFlags<"text" | "json">):
   await deliver(flags.format === "json" ? renderJson(schemes) : text(), flags.output);
 }
 
-export function addFormats(program: Command): void {
-  const command = program
-    .command("formats")
-    .description("show what each format can and cannot record")
-    .argument("[format]", "a format's id, a mapping or a module");
-  withExamples(withOutputFlags(command, ["text", "json"]), "formats", "formats codex").action(run);
-}
+export const formatsCommand: CommandSpec = {
+  name: "formats",
+  description: "show what each format can and cannot record",
+  argument: ["[format]", "a format's id, a mapping or a module"],
+  flags: [],
+  formats: ["text", "json"],
+  examples: ["formats", "formats codex"],
+  run,
+};

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { existsSync } from "node:fs";
+import { InvalidArgumentError } from "commander";
 import type { Settings } from "../config/settings-schema.ts";
 import type { CheckSource } from "../gate/check.ts";
 import type { GateOptions, GateOutcome } from "../gate/options.ts";
@@ -6,10 +7,10 @@ import { DIMENSION_IDS } from "../model/evidence.ts";
 import { didYouMean } from "../model/suggest.ts";
 import { UserError } from "../model/user-error.ts";
 import { type GateFormat, renderGate } from "../report/gate.ts";
-import { commaList, namedNumber, wholeNumber } from "./options.ts";
+import { commaList, flag, namedNumber, wholeNumber } from "./options.ts";
 import { deliver, terminalFor, warn } from "./output.ts";
 
-// What `check`, `init` and `listen` share.
+// What `check`, `init`, `listen` and `probe` share.
 
 export const GATE_FAILED = 1;
 
@@ -33,22 +34,35 @@ function leastScores(value: string, earlier: Record<string, number> = {}) {
   return scores;
 }
 
-const fewestRuns = wholeNumber("Give a whole number, 1 or more.");
+export const REQUIRE_FLAG = flag(
+  "--require <id|group,...>",
+  "questions or groups that must not be unknown",
+  commaList,
+);
+export const SCHEMA_FLAG = flag(
+  "--schema <file>",
+  "gate a JSON Schema or Weaver registry, with no log",
+);
+export const SUMMARY_FLAG = flag("--summary <file>", "also write the result there as Markdown");
 
-export const withRequireFlag = (command: Command): Command =>
-  command.option(
-    "--require <id|group,...>",
-    "questions or groups that must not be unknown",
-    commaList,
+export const GATE_FLAGS = [
+  flag("--baseline <file>", "what to compare with (default: answerable.baseline.json)"),
+  flag("--update", "save this result as the baseline"),
+  REQUIRE_FLAG,
+  flag("--min-score <dimension=n>", "the lowest score to accept", leastScores),
+  flag("--min-runs <n>", "the fewest runs to accept", wholeNumber()),
+];
+
+/** Whether the flags ask for the gate or, where they count, the settings or a baseline that is there. */
+export async function asksForGate(flags: GateFlags, settings: Settings | undefined) {
+  const { BASELINE_FILE, hasRequirements } = await import("../gate/options.ts");
+  const given = gateOptions(flags, settings ?? {});
+  return (
+    given.baseline ||
+    given.update ||
+    hasRequirements(given) ||
+    (settings && existsSync(BASELINE_FILE))
   );
-
-export function withGateFlags(command: Command): Command {
-  command
-    .option("--baseline <file>", "what to compare with (default: answerable.baseline.json)")
-    .option("--update", "save this result as the baseline");
-  return withRequireFlag(command)
-    .option("--min-score <dimension=n>", "the lowest score to accept", leastScores)
-    .option("--min-runs <n>", "the fewest runs to accept", fewestRuns);
 }
 
 /** A flag wins over a setting. */

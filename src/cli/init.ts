@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import type { Command } from "commander";
 import { SETTINGS_FILE } from "../config/settings.ts";
 import type { Settings } from "../config/settings-schema.ts";
 import { UserError } from "../model/user-error.ts";
-import { gatedSource, reportGate, withRequireFlag } from "./gate-flags.ts";
-import { withExamples, withFlags } from "./options.ts";
+import { gatedSource, REQUIRE_FLAG, reportGate, SCHEMA_FLAG } from "./gate-flags.ts";
+import { type CommandSpec, flag } from "./options.ts";
 import { deliver, warn } from "./output.ts";
-import { probeTarget, reportProbe, withLogFlag } from "./probe.ts";
+import { PROBED_LOG_FLAG, probeTarget, reportProbe } from "./probe.ts";
 
 interface InitFlags {
   from?: string;
@@ -91,18 +90,22 @@ async function run(words: string[], flags: InitFlags): Promise<void> {
   await deliver(`Commit these files; from now on, \`${command}\` fails when an answer is lost.\n`);
 }
 
-export function addInit(program: Command): void {
-  const command = program
-    .command("init")
-    .description("set up the gate: settings, a first baseline and a workflow")
-    .argument("[log...]", "files, folders or globs that your tests write")
-    .option("--schema <file>", "gate a JSON Schema or Weaver registry, with no log")
-    .option("--probe", "gate a probe of the known agent that is named, or of the command after --");
-  withFlags(withRequireFlag(withLogFlag(command)), "only", "from");
-  withExamples(
-    command,
+export const initCommand: CommandSpec = {
+  name: "init",
+  description: "set up the gate: settings, a first baseline and a workflow",
+  argument: ["[log...]", "files, folders or globs that your tests write"],
+  flags: [
+    SCHEMA_FLAG,
+    flag("--probe", "gate a probe of the known agent that is named, or of the command after --"),
+    PROBED_LOG_FLAG,
+    REQUIRE_FLAG,
+    "only",
+    "from",
+  ],
+  examples: [
     "init logs/",
     "init --probe -- node agent.js",
     "init --schema event.schema.json --from mapping.yaml",
-  ).action(run);
-}
+  ],
+  run,
+};

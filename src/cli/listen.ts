@@ -1,30 +1,21 @@
-import { existsSync } from "node:fs";
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import type { AuditOptions, Auditor } from "../audit/auditor.ts";
-import type { GateOptions } from "../gate/options.ts";
 import type { Address } from "../live/otlp/listener.ts";
 import { UserError } from "../model/user-error.ts";
 import { GATE_FORMATS } from "../report/gate.ts";
 import { REPORT_FORMATS } from "../report/render.ts";
 import {
+  asksForGate,
   GATE_FAILED,
+  GATE_FLAGS,
   type GateFlags,
   gateOptions,
   reportGate,
-  withGateFlags,
 } from "./gate-flags.ts";
-import {
-  type OutputFlags,
-  resolveFlags,
-  type SharedFlags,
-  withExamples,
-  withFlags,
-  withLogFlags,
-  withOutputFlags,
-} from "./options.ts";
+import { type CommandSpec, flag, LOG_FLAGS, resolveFlags, type SharedFlags } from "./options.ts";
 import { checkOutput, deliverAudit, screenOn, warn } from "./output.ts";
 
-interface ListenFlags extends SharedFlags, GateFlags, OutputFlags<string>, Address {
+interface ListenFlags extends SharedFlags, GateFlags, Address {
   save?: string;
 }
 
@@ -49,31 +40,27 @@ function formatAmong<Format>(formats: readonly Format[], given: string, otherwis
 }
 
 /** Settled before listening, so that a bad baseline or format costs no capture. */
-async function endingFor(flags: ListenFlags, hasCommand: boolean): Promise<ListenSetup> {
+async function setUp(flags: ListenFlags, hasCommand: boolean): Promise<ListenSetup> {
   const { settings, options } = await resolveFlags(flags);
-  const { BASELINE_FILE, hasRequirements } = await import("../gate/options.ts");
-  const { LogGate } = await import("../gate/log-gate.ts");
-  const asksForGate = (given: GateOptions) =>
-    given.baseline !== undefined || given.update === true || hasRequirements(given);
-  const gating = gateOptions(flags, settings);
   const { output } = flags;
-  if (hasCommand ? asksForGate(gating) || existsSync(BASELINE_FILE) : asksForGate(flags)) {
+  if (await asksForGate(flags, hasCommand ? settings : undefined)) {
+    const { LogGate } = await import("../gate/log-gate.ts");
     const format = formatAmong(GATE_FORMATS, flags.format, "cannot show the gate's result");
-    const gate = await LogGate.create(gating, options, "listen");
+    const gate = await LogGate.create(gateOptions(flags, settings), options, "listen");
     return {
       options,
       auditor: gate.auditor,
-      conclude: async (faults) => reportGate(await gate.judge(faults), { format, output }),
+      conclude: (faults) => reportGate(gate.judge(faults), { format, output }),
     };
   }
   const format = formatAmong(REPORT_FORMATS, flags.format, "needs --baseline or --require");
   const { Auditor } = await import("../audit/auditor.ts");
   const auditor = await Auditor.create(options);
-  return { options, auditor, conclude: () => deliverAudit(auditor, { ...flags, format }) };
+  return { options, auditor, conclude: () => deliverAudit({ auditor }, { ...flags, format }) };
 }
 
 async function run([program, ...args]: string[], flags: ListenFlags): Promise<void> {
-  const { options, auditor, conclude } = await endingFor(flags, program !== undefined);
+  const { options, auditor, conclude } = await setUp(flags, program !== undefined);
   await checkOutput(flags.output);
   const { listenToCommand, listenUntilInterrupted } = await import("../live/otlp/listener.ts");
 
@@ -97,20 +84,21 @@ async function run([program, ...args]: string[], flags: ListenFlags): Promise<vo
   await conclude(faults);
 }
 
-export function addListen(program: Command): void {
-  const command = program
-    .command("listen")
-    .usage("[options] [-- command...]")
-    .description("receive OTLP traces and logs, and audit them as they arrive")
-    .argument("[command...]", "run this with the OTEL_* variables set, and audit what it sends")
-    .option("--host <address>", "the address to listen on (default: loopback)")
-    .option("--port <n>", "for OTLP/HTTP (default: 4318; with a command, a free one)", portNumber)
-    .option("--grpc-port <n>", "for OTLP/gRPC (default: 4317, unless --port is given)", portNumber)
-    .option("--save <file>", "keep what arrives, content included, as a log that audit reads");
-  const formats = [...new Set([...REPORT_FORMATS, ...GATE_FORMATS])];
-  withExamples(
-    withOutputFlags(withFlags(withLogFlags(withGateFlags(command)), "verbose"), formats),
-    "listen --save traces.jsonl",
-    "listen --require core -- node agent.js",
-  ).action(run);
-}
+export const listenCommand: CommandSpec = {
+  name: "listen",
+  description: "receive OTLP traces and logs, and audit them as they arrive",
+  usage: "[options] [-- command...]",
+  argument: ["[command...]", "run this with the OTEL_* variables set, and audit what it sends"],
+  flags: [
+    flag("--host <address>", "the address to listen on (default: loopback)"),
+    flag("--port <n>", "for OTLP/HTTP (default: 4318; with a command, a free one)", portNumber),
+    flag("--grpc-port <n>", "for OTLP/gRPC (default: 4317, unless --port is given)", portNumber),
+    flag("--save <file>", "keep what arrives, content included, as a log that audit reads"),
+    ...GATE_FLAGS,
+    ...LOG_FLAGS,
+    "verbose",
+  ],
+  formats: [...new Set([...REPORT_FORMATS, ...GATE_FORMATS])],
+  examples: ["listen --save traces.jsonl", "listen --require core -- node agent.js"],
+  run,
+};

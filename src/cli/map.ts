@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
-import type { Command } from "commander";
 import { readText } from "../input/read-text.ts";
 import { UserError } from "../model/user-error.ts";
-import { withExamples, withFlags } from "./options.ts";
+import { type CommandSpec, flag } from "./options.ts";
 import { deliver } from "./output.ts";
 
 async function draftFromLog(paths: string[]): Promise<string> {
@@ -47,16 +46,18 @@ async function run(paths: string[], { schema, output }: { schema?: string; outpu
   await deliver(stamped(draft), output);
 }
 
-export function addMap(program: Command): void {
-  const command = program
-    .command("map")
-    .description("draft a mapping for a log in your own format")
-    .argument("[log...]", "JSON, JSON Lines, CSV, TSV or Parquet files; - is stdin")
-    .option("--schema <file>", "draft from a JSON Schema or Weaver registry, with no log");
-  withExamples(
-    withFlags(command, "output"),
+export const mapCommand: CommandSpec = {
+  name: "map",
+  description: "draft a mapping for a log in your own format",
+  argument: ["[log...]", "JSON, JSON Lines, CSV, TSV or Parquet files; - is stdin"],
+  flags: [
+    flag("--schema <file>", "draft from a JSON Schema or Weaver registry, with no log"),
+    "output",
+  ],
+  examples: [
     "map agent.jsonl -o mapping.yaml",
     "map --schema event.schema.json",
     "audit agent.jsonl --from mapping.yaml",
-  ).action(run);
-}
+  ],
+  run,
+};

@@ -1,9 +1,8 @@
 import { fstatSync, writeFileSync } from "node:fs";
-import type { Audit } from "../audit/audit-schema.ts";
-import type { Auditor } from "../audit/auditor.ts";
 import { fileError } from "../input/read-text.ts";
-import { auditFor, detailsFor, type ReportFormat, render } from "../report/render.ts";
+import { type AuditSource, type ReportFormat, renderFrom } from "../report/render.ts";
 import { PLAIN, printable, type Terminal, terminalOf } from "../report/terminal.ts";
+import type { SharedFlags } from "./options.ts";
 
 /** Colour and width for a result that goes to stdout, unless it goes to the file `output`. */
 export const terminalFor = (output?: string): Terminal =>
@@ -41,37 +40,10 @@ export function warn(message: string): void {
   process.stderr.write(`answerable: ${printable(message)}\n`);
 }
 
-interface ReportFlags {
-  format: ReportFormat;
-  output?: string;
-  only?: string[];
-  verbose?: boolean;
-}
-
-/** Questions that were asked for by name are told in full. */
-const reportTerminal = ({ output, only, verbose }: ReportFlags): Terminal => ({
-  ...terminalFor(output),
-  verbose: verbose ?? only !== undefined,
-});
-
-function deliverWithWarnings({ warnings }: Audit, text: string, output?: string): Promise<void> {
-  for (const warning of warnings) warn(warning);
-  return deliver(text, output);
-}
-
-/** An audit that is made already. Given its auditor, a page draws the runs too. */
-export async function deliverReport(
-  { audit, auditor }: { audit: Audit; auditor?: Auditor },
-  flags: ReportFlags,
-): Promise<void> {
-  const details = await detailsFor(flags.format, auditor);
-  const text = await render(audit, flags.format, { terminal: reportTerminal(flags), details });
-  await deliverWithWarnings(audit, text, flags.output);
-}
-
-/** The audit of all that an auditor has read. */
-export async function deliverAudit(auditor: Auditor, flags: ReportFlags) {
-  const { audit, details } = await auditFor(flags.format, auditor);
-  const text = await render(audit, flags.format, { terminal: reportTerminal(flags), details });
-  await deliverWithWarnings(audit, text, flags.output);
+export async function deliverAudit(source: AuditSource, flags: SharedFlags<ReportFormat>) {
+  // Questions that were asked for by name are shown in full.
+  const { format, output, verbose = flags.only !== undefined } = flags;
+  const { audit, text } = await renderFrom(source, format, { ...terminalFor(output), verbose });
+  for (const warning of audit.warnings) warn(warning);
+  await deliver(text, output);
 }

@@ -1,20 +1,10 @@
-import type { Command } from "commander";
 import type { AuditOptions } from "../audit/auditor.ts";
 import { UserError } from "../model/user-error.ts";
 import { renderJson } from "../report/json.ts";
-import {
-  type OutputFlags,
-  resolveFlags,
-  type SharedFlags,
-  withExamples,
-  withLogFlags,
-  withOutputFlags,
-} from "./options.ts";
+import { type CommandSpec, flag, LOG_FLAGS, resolveFlags, type SharedFlags } from "./options.ts";
 import { deliver, terminalFor, warn } from "./output.ts";
 
-const FORMATS = ["text", "json", "schema"] as const;
-
-interface PlanFlags extends SharedFlags, OutputFlags<(typeof FORMATS)[number]> {
+interface PlanFlags extends SharedFlags {
   schema?: string;
 }
 
@@ -65,16 +55,15 @@ async function run(logs: string[], flags: PlanFlags): Promise<void> {
   );
 }
 
-export function addPlan(program: Command): void {
-  const command = program
-    .command("plan")
-    .description("list what to record, so that questions can be answered")
-    .argument("[log...]", "a log whose missing fields to rank")
-    .option("--schema <file>", "a JSON Schema or Weaver registry whose missing fields to rank");
-  withExamples(
-    withOutputFlags(withLogFlags(command), FORMATS),
-    "plan --only core",
-    "plan --only core -o event.schema.json",
-    "plan session.jsonl",
-  ).action(run);
-}
+export const planCommand: CommandSpec = {
+  name: "plan",
+  description: "list what to record, so that questions can be answered",
+  argument: ["[log...]", "a log whose missing fields to rank"],
+  flags: [
+    flag("--schema <file>", "a JSON Schema or Weaver registry whose missing fields to rank"),
+    ...LOG_FLAGS,
+  ],
+  formats: ["text", "json", "schema"],
+  examples: ["plan --only core", "plan --only core -o event.schema.json", "plan session.jsonl"],
+  run,
+};

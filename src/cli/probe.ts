@@ -1,24 +1,27 @@
-import { existsSync } from "node:fs";
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import type { ProbeSettings } from "../config/probe.ts";
-import type { Settings } from "../config/settings-schema.ts";
-import type { GateOptions } from "../gate/options.ts";
 import { UserError } from "../model/user-error.ts";
 import type { ProbeRun } from "../probe/probe.ts";
 import { PROBE_RENDERERS, type ProbeFormat } from "../report/probe/render.ts";
-import { GATE_FAILED, type GateFlags, gateOptions, withGateFlags } from "./gate-flags.ts";
 import {
-  type OutputFlags,
+  asksForGate,
+  GATE_FAILED,
+  GATE_FLAGS,
+  type GateFlags,
+  gateOptions,
+  SUMMARY_FLAG,
+} from "./gate-flags.ts";
+import {
+  CATALOG_FLAGS,
+  type CommandSpec,
+  flag,
+  pathList,
   resolveFlags,
   type SharedFlags,
-  withCatalogFlags,
-  withExamples,
-  withFlags,
-  withOutputFlags,
 } from "./options.ts";
 import { checkOutput, deliver, terminalFor, warn } from "./output.ts";
 
-interface ProbeFlags extends SharedFlags, GateFlags, OutputFlags<ProbeFormat> {
+interface ProbeFlags extends SharedFlags<ProbeFormat>, GateFlags {
   log?: string[];
   timeout?: number;
   save?: string;
@@ -41,21 +44,10 @@ export function probeTarget(words: readonly string[], settings: ProbeSettings = 
   throw new UserError("nothing to probe; name a known agent, or put your command after --");
 }
 
-/** The settings' gate is the probe's only if they gate no logs or schema, and are about this agent. */
-async function gateFor(flags: ProbeFlags, settings: Settings, { agent }: ProbeSettings) {
-  const { BASELINE_FILE, hasRequirements } = await import("../gate/options.ts");
-  const asks = (given: GateOptions) => given.baseline || given.update || hasRequirements(given);
-  const gating = gateOptions(flags, settings);
-  const isOurs = !settings.logs && !settings.schema && settings.probe?.agent === agent;
-  return asks(flags) || (isOurs && (asks(gating) || existsSync(BASELINE_FILE)))
-    ? gating
-    : undefined;
-}
-
 /** Saves a new baseline, prints the result, and sets the exit status. */
 export async function reportProbe(
   { result, baseline }: ProbeRun,
-  { format = "text", output }: Partial<OutputFlags<ProbeFormat>> = {},
+  { format = "text", output }: Partial<ProbeFlags> = {},
 ): Promise<void> {
   if (baseline) await deliver(baseline, result.gate?.against);
   await deliver(await PROBE_RENDERERS[format](result, terminalFor(output)), output);
@@ -72,35 +64,42 @@ async function run(words: string[], flags: ProbeFlags): Promise<void> {
   await checkOutput(flags.output);
   // The settings' mapping is for the user's own log.
   const audit = target.agent ? { ...options, from: undefined } : options;
-  const gate = await gateFor(flags, settings, target);
+  // The settings' gate is the probe's only if they gate no logs or schema, and are about this agent.
+  const isOurs = !settings.logs && !settings.schema && settings.probe?.agent === target.agent;
+  const isGated = await asksForGate(flags, isOurs ? settings : undefined);
+  const gate = isGated ? gateOptions(flags, settings) : undefined;
   const { probe } = await import("../probe/probe.ts");
   const probed = await probe({ ...target, log, timeout, save, audit, gate, warn });
   await reportProbe(probed, flags);
   if (summary) await deliver(await PROBE_RENDERERS.markdown(probed.result), summary);
 }
 
-export const withLogFlag = (command: Command): Command =>
-  command.option(
-    "--log <path>",
-    "where the probed command writes its log (default: it sends OTLP)",
-    (path, earlier: string[] = []) => [...earlier, path],
-  );
+export const PROBED_LOG_FLAG = flag(
+  "--log <path>",
+  "where the probed command writes its log (default: it sends OTLP)",
+  pathList,
+);
 
-export function addProbe(program: Command): void {
-  const command = program
-    .command("probe")
-    .usage("[options] [agent] [-- command...]")
-    .description("run an agent on a scripted model, and check that its log is true")
-    .argument("[agent...]", "a known agent, such as claude-code; or, after --, a command");
-  withLogFlag(command)
-    .option("--timeout <seconds>", "how long it may run (default: 120)", seconds)
-    .option("--save <folder>", "keep the logs and the truth there")
-    .option("--summary <file>", "also write the result there as Markdown");
-  withFlags(withCatalogFlags(withGateFlags(command)), "from", "prices");
-  withExamples(
-    withOutputFlags(command, Object.keys(PROBE_RENDERERS)),
+export const probeCommand: CommandSpec = {
+  name: "probe",
+  description: "run an agent on a scripted model, and check that its log is true",
+  usage: "[options] [agent] [-- command...]",
+  argument: ["[agent...]", "a known agent, such as claude-code; or, after --, a command"],
+  flags: [
+    PROBED_LOG_FLAG,
+    flag("--timeout <seconds>", "how long it may run (default: 120)", seconds),
+    flag("--save <folder>", "keep the logs and the truth there"),
+    SUMMARY_FLAG,
+    ...GATE_FLAGS,
+    ...CATALOG_FLAGS,
+    "from",
+    "prices",
+  ],
+  formats: Object.keys(PROBE_RENDERERS),
+  examples: [
     "probe claude-code",
     "probe -- node agent.js",
     "probe --log logs/ --from mapping.yaml -- python agent.py",
-  ).action(run);
-}
+  ],
+  run,
+};

@@ -4,41 +4,48 @@ import { despiteCacheFaults } from "../cache/fault.ts";
 import { SETTINGS_FILE } from "../config/settings.ts";
 import { UserError } from "../model/user-error.ts";
 import { VERSION } from "../model/version.ts";
-import { addAudit } from "./audit.ts";
-import { addCache } from "./cache.ts";
-import { addCheck } from "./check.ts";
-import { addCompare } from "./compare.ts";
-import { addFormats } from "./formats.ts";
-import { addInit } from "./init.ts";
-import { addListen } from "./listen.ts";
-import { addMap } from "./map.ts";
-import { withExamples } from "./options.ts";
-import { warn } from "./output.ts";
-import { addPlan } from "./plan.ts";
-import { addProbe } from "./probe.ts";
-import { addQuestions } from "./questions.ts";
-import { addRuns } from "./runs.ts";
+import { addCommand, examplesText } from "./add-command.ts";
+import { auditCommand } from "./audit.ts";
+import { cacheCommand } from "./cache.ts";
+import { checkCommand } from "./check.ts";
+import { compareCommand } from "./compare.ts";
+import { formatsCommand } from "./formats.ts";
+import { initCommand } from "./init.ts";
+import { listenCommand } from "./listen.ts";
+import { mapCommand } from "./map.ts";
 import {
-  inOurWords,
   refuseMistypedCommand,
   refuseOverwrite,
   refuseUnknownTopic,
+  rewordError,
   withLikelyCause,
-} from "./slips.ts";
-import { addStep } from "./step.ts";
-import { addTimeline } from "./timeline.ts";
-import { addWatch } from "./watch.ts";
+} from "./mistakes.ts";
+import { warn } from "./output.ts";
+import { planCommand } from "./plan.ts";
+import { probeCommand } from "./probe.ts";
+import { questionsCommand } from "./questions.ts";
+import { runsCommand } from "./runs.ts";
+import { stepCommand } from "./step.ts";
+import { timelineCommand } from "./timeline.ts";
+import { watchCommand } from "./watch.ts";
 
 const COULD_NOT_RUN = 2;
 
 const COMMANDS = {
-  "Review a log:": [addAudit, addRuns, addTimeline],
-  "Adopt a logging scheme:": [addMap, addPlan, addCompare],
-  "Gate it in CI:": [addInit, addCheck, addProbe],
-  "Audit live:": [addListen, addWatch],
-  "On a cluster:": [addStep],
-  "Look up:": [addQuestions, addFormats, addCache],
+  "Review a log:": [auditCommand, runsCommand, timelineCommand],
+  "Adopt a logging scheme:": [mapCommand, planCommand, compareCommand],
+  "Gate it in CI:": [initCommand, checkCommand, probeCommand],
+  "Audit live:": [listenCommand, watchCommand],
+  "On a cluster:": [stepCommand],
+  "Look up:": [questionsCommand, formatsCommand, cacheCommand],
 };
+
+const EXAMPLES = [
+  "session.jsonl",
+  "audit --schema event.schema.json",
+  "init logs/",
+  "audit logs/ -o report.html",
+];
 
 function report(error: unknown): void {
   if (error instanceof CommanderError) {
@@ -61,22 +68,16 @@ export async function main(argv: readonly string[]): Promise<void> {
   const program = new Command("answerable")
     .description("Audit AI-agent telemetry: which operational questions can this log answer?")
     .version(VERSION)
-    .configureOutput({ outputError: (text) => warn(inOurWords(text)) })
+    .configureOutput({ outputError: (text) => warn(rewordError(text)) })
     .exitOverride()
     .hook("preSubcommand", refuseMistypedCommand)
     .hook("preAction", (_, command) => refuseOverwrite(command));
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const add of commands) add(program);
+    for (const command of commands) addCommand(program, command);
   }
   program.helpCommand("help [command]", "show a command's options and examples");
-  withExamples(
-    program,
-    "session.jsonl",
-    "audit --schema event.schema.json",
-    "init logs/",
-    "audit logs/ -o report.html",
-  );
+  program.addHelpText("after", examplesText(EXAMPLES));
   if (argv.length <= 2 && !existsSync(SETTINGS_FILE)) {
     process.stdout.write((await import("./welcome.ts")).welcome());
     return;

@@ -1,19 +1,17 @@
-import type { Command } from "commander";
 import type { CatalogOptions } from "../catalog/catalog.ts";
 import type { Question } from "../catalog/question.ts";
 import { EVIDENCE } from "../model/evidence.ts";
 import { renderJson } from "../report/json.ts";
 import {
-  type OutputFlags,
+  CATALOG_FLAGS,
+  type CommandSpec,
+  flag,
   resolveFlags,
   type SharedFlags,
-  withCatalogFlags,
-  withExamples,
-  withOutputFlags,
 } from "./options.ts";
 import { deliver, terminalFor } from "./output.ts";
 
-interface QuestionsFlags extends SharedFlags, OutputFlags<"text" | "json"> {
+interface QuestionsFlags extends SharedFlags {
   test?: boolean;
   evidence?: boolean;
 }
@@ -55,17 +53,16 @@ async function run(id: string | undefined, flags: QuestionsFlags): Promise<void>
   await deliver(flags.test ? await test(questions, options, flags) : describe(), flags.output);
 }
 
-export function addQuestions(program: Command): void {
-  const command = program
-    .command("questions")
-    .description("list the catalog, or explain one question")
-    .argument("[id]", "a question or a group");
-  withOutputFlags(withCatalogFlags(command), ["text", "json"])
-    .option("--evidence", "list the evidence that questions can need")
-    .option("--test", "run the questions' examples; exits 1 if one fails");
-  withExamples(
-    command,
-    "questions repeat-results",
-    "questions --questions ./my-questions --test",
-  ).action(run);
-}
+export const questionsCommand: CommandSpec = {
+  name: "questions",
+  description: "list the catalog, or explain one question",
+  argument: ["[id]", "a question or a group"],
+  flags: [
+    ...CATALOG_FLAGS,
+    flag("--evidence", "list the evidence that questions can need"),
+    flag("--test", "run the questions' examples; exits 1 if one fails"),
+  ],
+  formats: ["text", "json"],
+  examples: ["questions repeat-results", "questions --questions ./my-questions --test"],
+  run,
+};

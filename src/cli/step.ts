@@ -1,11 +1,10 @@
-import { Argument, type Command } from "commander";
 import type { STEPS } from "../distributed/steps.ts";
 import {
+  CATALOG_FLAGS,
+  type CommandSpec,
+  flag,
   resolveFlags,
   type SharedFlags,
-  withCatalogFlags,
-  withExamples,
-  withFlags,
 } from "./options.ts";
 
 type StepName = keyof typeof STEPS;
@@ -42,14 +41,17 @@ async function run(name: StepName, flags: SharedFlags & { lean?: boolean }): Pro
   await pipeline(inChunks(runStep(STEPS[name](auditor, { lean }), lines)), process.stdout);
 }
 
-export function addStep(program: Command): void {
-  const command = program
-    .command("step")
-    .description("do one step of an audit on a cluster, from stdin to stdout")
-    .addArgument(new Argument("<step>", "the step to do").choices(NAMES));
-  withFlags(withCatalogFlags(command), "from", "prices", "without").option(
-    "--lean",
-    "leave out what only the gate and the HTML page need, which is quicker",
-  );
-  withExamples(command, "step read < paths.txt").action(run);
-}
+export const stepCommand: CommandSpec = {
+  name: "step",
+  description: "do one step of an audit on a cluster, from stdin to stdout",
+  argument: ["<step>", "the step to do", NAMES],
+  flags: [
+    ...CATALOG_FLAGS,
+    "from",
+    "prices",
+    "without",
+    flag("--lean", "leave out what only the gate and the HTML page need, which is quicker"),
+  ],
+  examples: ["step read < paths.txt"],
+  run,
+};

@@ -1,7 +1,7 @@
 import { DIMENSION_IDS } from "../model/evidence.ts";
 import type { Side } from "../plan/sides.ts";
 import { renderJson } from "./json.ts";
-import { detailsFor } from "./render.ts";
+
 import type { Terminal } from "./terminal.ts";
 import { renderTextComparison } from "./text/comparison.ts";
 import { shareOf } from "./words/audit.ts";
@@ -37,11 +37,11 @@ export async function renderComparison(
     return (await import("./markdown/comparison.ts")).renderMarkdownComparison(sides);
   }
   if (format === "html") {
-    const detailed = sides.map(async (side) => ({
-      ...side,
-      details: await detailsFor(format, side.auditor),
-    }));
-    return (await import("./html/comparison.ts")).renderHtmlComparison(await Promise.all(detailed));
+    const { auditWithDetails } = await import("./html/details.ts");
+    const detailed = sides.map((side) =>
+      side.auditor ? { ...side, ...auditWithDetails(side.auditor) } : side,
+    );
+    return (await import("./html/comparison.ts")).renderHtmlComparison(detailed);
   }
   return renderTextComparison(sides, terminal);
 }

@@ -30,15 +30,16 @@ export function render(
   return renderer(audit, terminal, details);
 }
 
-/** The audit of all that an auditor has read, with what a report in this format takes from its runs. */
-export async function auditFor(
-  format: string,
-  auditor: Auditor,
-): Promise<{ audit: Audit; details?: RunDetails }> {
-  if (format !== "html") return { audit: auditor.audit() };
-  return (await import("./html/details.ts")).auditWithDetails(auditor);
-}
+/** An audit that is made already, an auditor to make it, or both. With an auditor, a page shows runs. */
+export type AuditSource =
+  { audit: Audit; auditor?: Auditor } | { audit?: undefined; auditor: Auditor };
 
-/** The same, for an audit that is made already. It judges the runs again. */
-export const detailsFor = async (format: string, auditor: Auditor | undefined) =>
-  auditor && format === "html" ? (await auditFor(format, auditor)).details : undefined;
+export async function renderFrom(source: AuditSource, format: ReportFormat, terminal: Terminal) {
+  const { auditor } = source;
+  const page =
+    auditor && format === "html"
+      ? (await import("./html/details.ts")).auditWithDetails(auditor)
+      : undefined;
+  const audit = source.audit ?? page?.audit ?? source.auditor.audit();
+  return { audit, text: await render(audit, format, { terminal, details: page?.details }) };
+}

@@ -5,7 +5,7 @@ import { loadSettings } from "../../config/settings.ts";
 import { Feed } from "../../ingest/feed.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { remembered } from "../../model/collections.ts";
-import { detailsFor, render } from "../../report/render.ts";
+import { renderFrom } from "../../report/render.ts";
 import { PLAIN } from "../../report/terminal.ts";
 import { writeWholeFile } from "../../report/write-file.ts";
 import { auditSoFar, LiveView } from "../view/live-view.ts";
@@ -51,8 +51,7 @@ export async function serve(
     if (!audit) return;
     reported = auditor.log.records;
     const { format, output } = config;
-    const details = await detailsFor(format, auditor);
-    const text = await render(audit, format, { terminal: output ? PLAIN : terminal, details });
+    const { text } = await renderFrom({ audit, auditor }, format, output ? PLAIN : terminal);
     if (output) writeWholeFile(output, text);
     else write(`\n${text}`);
   };

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { didYouMean } from "../model/suggest.ts";
 import { UserError } from "../model/user-error.ts";
 
-// Slips on the command line, each met with what was likely meant.
+// Mistakes on the command line. Each error says what was likely meant.
 
 const INPUT_FLAGS = ["schema", "against", "from", "prices", "settings", "baseline", "save"];
 const OUTPUT_FLAGS = ["output", "summary", "sarif", "junit"];
@@ -15,7 +15,7 @@ const nearestCommand = (word: string, program: Command) =>
   didYouMean(word, namesOf(program), "`answerable --help` lists the commands");
 
 /** One of commander's errors, on one line and worded as the others are. */
-export const inOurWords = (text: string): string =>
+export const rewordError = (text: string): string =>
   text
     .trim()
     .replace(/^error: /, "")
@@ -27,7 +27,7 @@ export const inOurWords = (text: string): string =>
     .replace(/^unknown option '[^']*'$/, "$&; --help lists the options")
     .replace(/\.$/, "");
 
-/** A first word that is no command is a log to audit, unless it looks like a slip for one. */
+/** A first word that is no command is a log to audit, unless it looks like a mistyped command. */
 export function refuseMistypedCommand(program: Command): void {
   const [word = ""] = program.args;
   if (!/^[a-z]+$/.test(word) || namesOf(program).includes(word) || existsSync(word)) return;
