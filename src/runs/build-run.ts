@@ -1,4 +1,4 @@
-import { addTo } from "../model/collections.ts";
+import { addTo, groupBy } from "../model/collections.ts";
 import type { LossFacts, Position } from "../model/facts.ts";
 import { isStep, LOSABLE_TABLES } from "../model/facts.ts";
 import { linkChildren } from "./children.ts";
@@ -50,6 +50,26 @@ export function doubtPieces({ sessions }: Run, onlyPieces: boolean): void {
   }
 }
 
+const MAYBE_DOUBLE: LossFacts = {
+  cause: "lost",
+  evidence: "child-sessions",
+  detail: "a subagent's log gives no id, so it may or may not be that of one which is named",
+  tables: ["sessions"],
+};
+
+/** A subagent whose log gives no id may be a sibling that seems absent, so the two count once. */
+function withoutDoubles(children: readonly Session[]): Session[] {
+  const nameless = groupBy(
+    children.filter(({ facts, absent }) => facts.anonymous && !absent),
+    ({ facts }) => facts.parent,
+  );
+  return children.filter((child) => {
+    const double = child.absent && nameless.get(String(child.facts.parent))?.pop();
+    if (double) addLoss(double, child.facts, MAYBE_DOUBLE);
+    return !double;
+  });
+}
+
 export function buildRun(id: string, members: [Member, ...Member[]], context: RunContext): Run {
   members.sort((a, b) => a.depth - b.depth || (a.stored.id < b.stored.id ? -1 : 1));
   const [{ stored: first, depth }] = members;
@@ -58,14 +78,14 @@ export function buildRun(id: string, members: [Member, ...Member[]], context: Ru
     0,
     context,
   );
-  const sessions: Run["sessions"] = [root];
+  const found = [root];
   const children = new Map<unknown, Session[]>();
   for (const member of members) {
     if (member.depth === 0) continue;
     const stored = withAllRows(member.stored);
     if (isWholeCopy(stored, context)) continue;
     const child = buildSession(stored, member.depth, context);
-    sessions.push(child);
+    found.push(child);
     addTo(children, child.facts.parent, child);
   }
 
@@ -74,7 +94,8 @@ export function buildRun(id: string, members: [Member, ...Member[]], context: Ru
     stored.facts.parent = parent.id;
     return buildSession(stored, parent.depth + 1, context);
   };
-  for (const child of linkChildren(sessions, children, absentChild)) sessions.push(child);
+  const named = linkChildren(found, children, absentChild);
+  const sessions: Run["sessions"] = [root, ...withoutDoubles([...found.slice(1), ...named])];
   for (const session of sessions.filter(({ absent }) => absent)) {
     addLoss(session, session.facts, {
       cause: "lost",

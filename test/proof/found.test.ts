@@ -363,6 +363,13 @@ test.each([
     "a side call with no purpose may be a compaction of a lost transcript",
     "claude-code:3:61840893:245981914:drop:loseFile",
   ],
+  [
+    "a request that was moved to the end is not pending",
+    "claude-code:3:111312874:588310399:reorder",
+  ],
+  ["requests that are out of order hide no retry", "claude-code:6:3642766:882711723:reorder"],
+  ["a subagent with a blank id is not counted again as absent", "dsh:4:148454445:285287061:blank"],
+  ["nor is one with no id and a child of its own", "dsh:5:134:134:drop"],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });

@@ -73,9 +73,12 @@ export function addAttempts(session: string, chain: SegmentChain, notes: RunNote
   const copiedUntil = notes.of("copied", session).toSorted(byOrder).at(-1)?.value.order ?? 0;
   const isUnasked = ({ value }: AttemptNote, index: number) =>
     value.kind === "failure" && (value.order ?? Infinity) > copiedUntil && !unanswered(index - 1);
-  // No answer means failure only where every response and every failure has found its request.
+  const times = attempts.flatMap(({ value }) => value.time ?? []);
+  // No answer means failure only where the attempts stand in the order in which they were made, and
+  // every response and every failure has found its request.
   const doubtful =
     chain.broken ||
+    times.some((time, index) => time < (times[index - 1] ?? time)) ||
     notes.flagged("unreferenced", session) ||
     notes.flagged("unreadable", session) ||
     [...answered].some((id) => !requests.has(id)) ||
