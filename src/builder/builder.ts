@@ -61,7 +61,10 @@ export class Builder<NoteData = unknown> extends FileContext {
     this.sink.saw(name);
   }
 
-  /** Whether this thread is known to have seen a name. It may save work, but decide nothing. */
+  /**
+   * Whether this thread has seen a name. Use it only to skip work: another thread may have seen
+   * more.
+   */
   hasSeen(name: string): boolean {
     return this.sink.hasSeen(name);
   }

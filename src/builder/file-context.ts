@@ -2,8 +2,7 @@ import type { JsonObject } from "../input/json.ts";
 import type { Outcome, ToolCallFacts } from "../model/facts.ts";
 import { describeResult, type ToolOutput } from "./results.ts";
 import type { FactSink } from "./sink.ts";
-import type { ReadOptions, ToolTable } from "./tools.ts";
-import { describeCall } from "./tools.ts";
+import { describeCall, type ReadOptions, type ToolTable } from "./tools.ts";
 import { typeLabel } from "./unread.ts";
 
 /** What the builders of all the sessions in one file share. */

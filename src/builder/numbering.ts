@@ -47,9 +47,9 @@ export class Numbering {
     return number - (this.#range ? this.#range.last + 1 : this.#startsAt);
   }
 
-  /** A record has this number. With a `print`, another record with the same number is a loss too. */
-  add(number: number, session: string | undefined, print?: number): void {
-    this.#extend(number, number, session, print);
+  /** A record has this number. With a `fingerprint`, another record with the same number is a loss too. */
+  add(number: number, session: string | undefined, fingerprint?: number): void {
+    this.#extend(number, number, session, fingerprint);
   }
 
   /** These numbers are accounted for: one record spans them, or the producer never sends them. */
@@ -57,10 +57,15 @@ export class Numbering {
     if (last >= first) this.#extend(first, last, session, undefined);
   }
 
-  #extend(first: number, last: number, session: string | undefined, print: number | undefined) {
+  #extend(
+    first: number,
+    last: number,
+    session: string | undefined,
+    fingerprint: number | undefined,
+  ) {
     let range = this.#range;
     const inStep =
-      print === undefined || range?.fingerprints.length === first - (range?.first ?? 0);
+      fingerprint === undefined || range?.fingerprints.length === first - (range?.first ?? 0);
     if (range?.last !== first - 1 || !inStep || range.fingerprints.length >= MOST_FINGERPRINTS) {
       const { file, line } = this.#sink;
       range = { sessions: [], startsAt: this.#startsAt, first, last, fingerprints: [] };
@@ -68,7 +73,7 @@ export class Numbering {
       this.#changed = this.#sink.draft(this.#group, `${first} ${line} ${file}`, range);
     }
     range.last = last;
-    if (print !== undefined) range.fingerprints.push(print);
+    if (fingerprint !== undefined) range.fingerprints.push(fingerprint);
     if (session !== undefined && !range.sessions.includes(session)) range.sessions.push(session);
     this.#changed();
   }
@@ -87,11 +92,11 @@ export function resolveNumbering(ranges: readonly Note<NumberRange>[], sink: Fac
     const { first, last } = range.value;
     if (first > next && !signs.has(GAP)) signs.set(GAP, range);
     next = Math.max(next, last + 1);
-    range.value.fingerprints.forEach((print, offset) => {
-      if ((fingerprints.get(first + offset) ?? print) !== print && !signs.has(CLASH)) {
+    range.value.fingerprints.forEach((fingerprint, offset) => {
+      if ((fingerprints.get(first + offset) ?? fingerprint) !== fingerprint && !signs.has(CLASH)) {
         signs.set(CLASH, range);
       }
-      fingerprints.set(first + offset, print);
+      fingerprints.set(first + offset, fingerprint);
     });
   }
   const sessions = new Set(ranges.flatMap(({ value }) => value.sessions));

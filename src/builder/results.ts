@@ -77,31 +77,34 @@ function layersOf(content: unknown, depth = 0): JsonObject[] {
   return [data, ...wrapped.flatMap((key) => layersOf(data[key], depth + 1))];
 }
 
-/** Whether a key and its value look like word of a failure. That raises a doubt, and proves nothing. */
+/**
+ * Whether a key and its value look like a report of failure. That raises a doubt, and proves
+ * nothing.
+ */
 export const mayMeanFailure = (key: string, value: unknown): boolean =>
   MCP_FLAGS.includes(key) ? value === true : (SIGNS_OF_FAILURE.get(key)?.(value) ?? false);
 
 /** Holds a status against what the tool itself says in its result. */
-function checkStatus(outcome: Outcome, data: JsonObject, tool: string | undefined, said: Tool) {
-  const { exitCode, error } = said;
+function checkStatus(outcome: Outcome, data: JsonObject, tool: string | undefined, meanings: Tool) {
+  const { exitCode, error } = meanings;
   if (exitCode !== undefined) outcome.exitCode = number(data[exitCode]) ?? outcome.exitCode;
-  const flagged = MCP_FLAGS.some((key) => data[key] === true && !said.data?.includes(key));
+  const flagged = MCP_FLAGS.some((key) => data[key] === true && !meanings.data?.includes(key));
   if (flagged || (error !== undefined && (SIGNS_OF_FAILURE.get(error) ?? isSet)(data[error]))) {
     outcome.status = "error";
   }
   // A call that exited badly has failed, whatever else its result says.
   if (outcome.status !== "ok" || number(outcome.exitCode)) return;
   for (const [key, isSign] of SIGNS_OF_FAILURE) {
-    if (isSign(data[key]) && !said.data?.includes(key)) outcome.status = unexplained(key, tool);
+    if (isSign(data[key]) && !meanings.data?.includes(key)) outcome.status = unexplained(key, tool);
   }
 }
 
 function resultOf(output: ToolOutput, size: number, exitCode: unknown): Cell<number> {
   const { content, comparable = content, cut, mayBeEmpty } = output;
   if (size === 0 && !mayBeEmpty) return EMPTY;
-  const print = fingerprintOf(onlyText(comparable) ?? comparable);
-  if (typeof print !== "number") return cut && print?.cause === "cut" ? cut : print;
-  const whole = number(exitCode) ? fingerprint([print, exitCode]) : print;
+  const ofContent = fingerprintOf(onlyText(comparable) ?? comparable);
+  if (typeof ofContent !== "number") return cut && ofContent?.cause === "cut" ? cut : ofContent;
+  const whole = number(exitCode) ? fingerprint([ofContent, exitCode]) : ofContent;
   return cut ? { ...cut, kept: whole } : whole;
 }
 
@@ -130,9 +133,9 @@ export function describeResult(
   };
   if (output.resultMatches) outcome.resultMatches = output.resultMatches;
   const declared = tool === undefined ? undefined : options.tools.get(tool);
-  const said = (declared?.exitCode ?? declared?.error ?? !known) ? (declared ?? {}) : undefined;
-  for (const source of said ? [output.details, content] : []) {
-    for (const data of layersOf(source)) checkStatus(outcome, data, tool, said ?? {});
+  const meanings = (declared?.exitCode ?? declared?.error ?? !known) ? (declared ?? {}) : undefined;
+  for (const source of meanings ? [output.details, content] : []) {
+    for (const data of layersOf(source)) checkStatus(outcome, data, tool, meanings ?? {});
   }
   if (content === undefined || content === null) return outcome;
   outcome.resultSize ??= sizeOf(content);

@@ -2,8 +2,7 @@ import { isObject } from "../input/json.ts";
 import type { Effect, ToolCallFacts } from "../model/facts.ts";
 import { excerpt, fingerprintOf, stringOf } from "./content.ts";
 import { filterMark } from "./marks.ts";
-import type { CompiledPattern } from "./patterns.ts";
-import { matchesIn } from "./patterns.ts";
+import { type CompiledPattern, matchesIn } from "./patterns.ts";
 import { name } from "./values.ts";
 
 export interface Tool {

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../input/json.ts";
-import type { Cell, MissingReason } from "../model/cell.ts";
-import { lowerBound } from "../model/cell.ts";
+import { type Cell, lowerBound, type MissingReason } from "../model/cell.ts";
 import { PRICED_COUNTS, type Usage } from "../model/facts.ts";
 import { count, number } from "./values.ts";
 

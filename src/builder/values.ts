@@ -1,5 +1,4 @@
-import type { JsonObject } from "../input/json.ts";
-import { isObject } from "../input/json.ts";
+import { isObject, type JsonObject } from "../input/json.ts";
 import { Text } from "../input/text.ts";
 import type { Outcome } from "../model/facts.ts";
 

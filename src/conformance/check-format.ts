@@ -6,8 +6,7 @@ import { Feed } from "../ingest/feed.ts";
 import { isObject } from "../input/json.ts";
 import { addTo } from "../model/collections.ts";
 import { UserError } from "../model/user-error.ts";
-import { changesTo } from "./changes.ts";
-import type { SampleFiles } from "./records.ts";
+import { changesTo, type SampleFiles } from "./changes.ts";
 import { watchingFields } from "./undeclared.ts";
 
 /** A small log, with what really happened in it. */

@@ -4,6 +4,7 @@ import type {
   MissingEvidence,
   QuestionResult,
 } from "../audit/audit-schema.ts";
+import { isObject } from "../input/json.ts";
 import { type Cause, RUN_CAUSES } from "../model/cell.ts";
 import { unique } from "../model/collections.ts";
 import { aboutEvidence, type EvidenceId } from "../model/evidence.ts";
@@ -35,7 +36,7 @@ function evidenceBaseline(audit: Audit, result: EvidenceResult): EvidenceBaselin
 }
 
 /** One run may have several gaps, so `faulty` is an upper bound. Sampling spoils no single run. */
-export function shareOf(
+export function shareOfRuns(
   { runs, missing }: QuestionResult,
   isFault = ({ cause }: MissingEvidence) => !RUN_CAUSES[cause],
 ): Share {
@@ -49,7 +50,7 @@ export function baselineOf(audit: Audit, source: Baseline["source"]): Baseline {
   const { log, questions, evidence } = audit;
   const shares = questions
     .filter(({ verdict, runs }) => verdict === "unknown" && runs.answered > 0)
-    .map((question) => [question.id, shareOf(question)]);
+    .map((question) => [question.id, shareOfRuns(question)]);
   return {
     version: 2,
     source,
@@ -60,3 +61,25 @@ export function baselineOf(audit: Audit, source: Baseline["source"]): Baseline {
     formats: {},
   };
 }
+
+const isLeaf = (value: unknown): boolean =>
+  Array.isArray(value) ? !value.some(isObject) : !isObject(value);
+
+/** Sorted JSON with one question, piece of evidence or group of fields on each line. */
+function layOut(value: unknown, indent: string): string {
+  if (!isObject(value) && !Array.isArray(value)) return JSON.stringify(value);
+  const inner = `${indent}  `;
+  const parts = Array.isArray(value)
+    ? value.map((item) => layOut(item, inner)).sort()
+    : Object.entries(value)
+        .filter(([, member]) => member !== undefined)
+        .sort(([a], [b]) => (a < b ? -1 : 1))
+        .map(([key, member]) => `${JSON.stringify(key)}: ${layOut(member, inner)}`);
+  const [open, close] = Array.isArray(value) ? "[]" : "{}";
+  const inline = Array.isArray(value) || indent.length > 2;
+  return parts.length === 0 || (inline && Object.values(value).every(isLeaf))
+    ? `${open}${parts.join(", ")}${close}`
+    : `${open}\n${parts.map((part) => inner + part).join(",\n")}\n${indent}${close}`;
+}
+
+export const baselineText = (baseline: Baseline): string => `${layOut(baseline, "")}\n`;

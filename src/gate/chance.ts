@@ -1,9 +1,11 @@
-/** A check makes such a test for each question, so each must seldom raise a false alarm. */
+/**
+ * The chance below which a difference is taken as real. It is low, since each question is tested.
+ */
 const RARE = 0.0001;
-/** A small log can never be that sure, so less will do where half of all runs have changed. */
+/** The same for a fall of 50 points or more, which a small log could otherwise never show. */
 const RARE_FOR_A_COLLAPSE = 0.025;
 
-/** So many of so many runs. */
+/** For example, 3 of 8 runs. */
 type Proportion = readonly [some: number, all: number];
 
 function logChoose(n: number, k: number): number {

@@ -1,7 +1,6 @@
 import { type AuditOptions, Auditor } from "../audit/auditor.ts";
 import { LABELS_GROUP } from "../catalog/label-question.ts";
-import { baselineOf } from "./baseline.ts";
-import { baselineText } from "./baseline-file.ts";
+import { baselineOf, baselineText } from "./baseline.ts";
 import { describeFields } from "./fields/changes.ts";
 import { fieldFindings, inMapping } from "./fields/findings.ts";
 import { EvidenceLayout } from "./fields/layout.ts";
@@ -17,14 +16,14 @@ interface FormatFields {
   stats: FormatStats;
 }
 
-/** What the audit has lost, told by the field that caused it where that is known. */
+/** What the audit has lost. A loss that a changed field explains is reported under that field. */
 function changesSince(comparison: Comparison, formats: readonly FormatFields[]): Finding[] {
   const losses = lossesSince(comparison);
   const ofFields = formats.flatMap(({ id, layout, stats }) => {
     const before = comparison.baseline.formats[id];
     return before ? fieldFindings({ ...comparison, before, stats, layout, losses }) : [];
   });
-  const isTold = ({ rule, evidence, questions }: Finding) =>
+  const isReported = ({ rule, evidence, questions }: Finding) =>
     rule === "evidence-lost" &&
     ofFields.some(
       (told) =>
@@ -32,7 +31,7 @@ function changesSince(comparison: Comparison, formats: readonly FormatFields[]):
         evidence.every((id) => told.evidence.includes(id)) &&
         questions.every((id) => told.questions.includes(id)),
     );
-  return [...ofFields, ...losses.filter((loss) => !isTold(loss))];
+  return [...ofFields, ...losses.filter((loss) => !isReported(loss))];
 }
 
 type Gating = GateOptions & { against: BaselineSource; command: string };

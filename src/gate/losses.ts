@@ -3,7 +3,7 @@ import { neededEvidence } from "../catalog/verdict.ts";
 import { type Cause, RUN_CAUSES } from "../model/cell.ts";
 import { groupBy, unique } from "../model/collections.ts";
 import type { EvidenceId } from "../model/evidence.ts";
-import { faultOf, shareOf } from "./baseline.ts";
+import { faultOf, shareOfRuns } from "./baseline.ts";
 import type { Baseline, Share } from "./baseline-schema.ts";
 import { exceeds } from "./chance.ts";
 import { aboutGap, type Finding, failure } from "./finding.ts";
@@ -19,7 +19,7 @@ export interface Comparison {
 /** These are faults of the whole log, even where each run keeps its answers. */
 const OF_WHOLE_LOG: readonly Cause[] = ["sampled", "doubled", "placeholder"];
 
-/** A baseline of version 1 lists no other cause, so its silence about the others says nothing. */
+/** A baseline of version 1 lists only these causes, so it may have had any other. */
 const LISTED_IN_VERSION_1: readonly Cause[] = [
   ...(["never", "absent", "switched-off", "dropped", "undeclared", "redacted"] as const),
   ...(["capped", "empty", "placeholder", "ambiguous", "contradictory"] as const),
@@ -46,7 +46,7 @@ export const hasKnownProducers = ({ log }: Audit): boolean =>
   log.schemes.every(({ id }) => id !== "mapping") &&
   (log.producers ?? []).every(({ known }) => known);
 
-const wasThere = ({ evidence, cause }: MissingEvidence, baseline: Baseline) =>
+const isInBaseline = ({ evidence, cause }: MissingEvidence, baseline: Baseline) =>
   baseline.evidence[evidence]?.gaps?.includes(cause) ?? false;
 
 /** Whether the log proves that a gap lies with the run. */
@@ -58,7 +58,7 @@ function liesWithRun(gap: MissingEvidence, { audit, baseline }: Comparison): boo
   }
   if (RUN_CAUSES[cause] !== "limit") return false;
   const isShellEdit = evidence === "command-effects" && baseline.evidence[evidence]?.held !== "all";
-  return isShellEdit || hasKnownProducers(audit) || wasThere(gap, baseline);
+  return isShellEdit || hasKnownProducers(audit) || isInBaseline(gap, baseline);
 }
 
 /** Whether the log's one run was stopped, which may be why it never came to write something. */
@@ -76,11 +76,12 @@ function isNew(gap: MissingEvidence, baseline: Baseline): boolean {
   const before = baseline.evidence[gap.evidence];
   if (!before || before.held === "none") return false;
   if (before.held === "untried") return gap.cause === "never" || gap.cause === "switched-off";
-  // That no tool is described shows only once a schema guarantees the tool's name.
+  // A schema gets a gap for undeclared tools only once it guarantees the tool's name, which is a
+  // gain.
   if (baseline.source === "schema" && gap.cause === "undeclared" && before.held !== "all")
     return false;
   if (baseline.version === 1 && !LISTED_IN_VERSION_1.includes(gap.cause)) return false;
-  if (!before.faults || gap.fields.length === 0) return !wasThere(gap, baseline);
+  if (!before.faults || gap.fields.length === 0) return !isInBaseline(gap, baseline);
   // A field that a schema adds may be as loose as it likes.
   const declared = Object.values(baseline.declared ?? {}).flat();
   return !before.faults.includes(faultOf(gap)) && gap.fields.some((one) => declared.includes(one));
@@ -94,7 +95,10 @@ const hasFallen = (then: Share, now: Share) =>
 const shareText = ({ answered, runs }: Share) =>
   `${answered} of ${runs} (${Math.round((100 * answered) / runs)}%)`;
 
-/** Whether no fault of the telemetry set some of the baseline's runs apart from the others. */
+/**
+ * Whether every question that only some runs answered was unknown only through the runs' own
+ * causes.
+ */
 const isClean = ({ shares = {} }: Baseline) =>
   Object.values(shares).every(({ faulty }) => faulty === 0);
 
@@ -105,12 +109,13 @@ const isInMostRuns = ({ runs }: MissingEvidence, { audit, baseline }: Comparison
 function lossesOf({ id, missing }: QuestionResult, comparison: Comparison): MissingEvidence[] {
   const { baseline } = comparison;
   const faults = missing.filter(
-    (gap) => !liesWithRun(gap, comparison) && !(gap.cause === "sampled" && wasThere(gap, baseline)),
+    (gap) =>
+      !liesWithRun(gap, comparison) && !(gap.cause === "sampled" && isInBaseline(gap, baseline)),
   );
   if (baseline.questions[id] !== "unknown") return faults;
   if (isClean(baseline) && wasAnswered(id, baseline))
-    return faults.filter((gap) => !wasThere(gap, baseline) || isInMostRuns(gap, comparison));
-  // Where runs differ, a new fault may be chance if it is rare.
+    return faults.filter((gap) => !isInBaseline(gap, baseline) || isInMostRuns(gap, comparison));
+  // The question was unknown for some runs already, so a new fault in a few runs may be chance.
   return faults.filter((gap) => isNew(gap, baseline) && isInMostRuns(gap, comparison));
 }
 
@@ -133,7 +138,7 @@ function fallenShare(question: QuestionResult, comparison: Comparison): Finding[
   const { id, missing } = question;
   const then = comparison.baseline.shares?.[id];
   const isFault = (gap: MissingEvidence) => !liesWithRun(gap, comparison);
-  const now = shareOf(question, isFault);
+  const now = shareOfRuns(question, isFault);
   if (!then || !hasFallen(then, now)) return [];
   const faults = missing.filter((gap) => isFault(gap) && gap.cause !== "sampled");
   // Gaps come with those of most runs first. The rarest that is enough to explain the fall is the
@@ -163,8 +168,8 @@ export function lossesSince(comparison: Comparison): Finding[] {
       (one) => one.cause === cause && (isClean(baseline) || isInMostRuns(one, comparison)),
     );
     const isOld = Object.values(baseline.evidence).some((one) => one?.gaps?.includes(cause));
-    const isTold = lost.some(({ evidence }) => gap && evidence.includes(gap.evidence));
-    return gap && !isOld && !isTold ? failure("evidence-lost", gap.message, aboutGap(gap)) : [];
+    const isReported = lost.some(({ evidence }) => gap && evidence.includes(gap.evidence));
+    return gap && !isOld && !isReported ? failure("evidence-lost", gap.message, aboutGap(gap)) : [];
   });
   return [...lost, ...fallen, ...general];
 }

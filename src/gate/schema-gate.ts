@@ -5,8 +5,7 @@ import { loadCatalog } from "../catalog/catalog.ts";
 import { unique } from "../model/collections.ts";
 import { auditSchemaFor, type SchemaAudit } from "../schema/audit-event-schema.ts";
 import { readEventSchema } from "../schema/schema-file.ts";
-import { baselineOf } from "./baseline.ts";
-import { baselineText } from "./baseline-file.ts";
+import { baselineOf, baselineText } from "./baseline.ts";
 import type { Baseline } from "./baseline-schema.ts";
 import { type Finding, note } from "./finding.ts";
 import { judge } from "./judge.ts";
@@ -53,7 +52,10 @@ function harmlessRemovals(before: Baseline, now: Baseline, lost: readonly Findin
     );
 }
 
-/** The older schema's draft shows what was lost, but only the newer one's own knows what it adds. */
+/**
+ * Takes losses from the audit by the older schema's drafted mapping, and gains from the audit by
+ * the newer schema's own.
+ */
 function withGains(held: Audit, own: Audit, lost: readonly Finding[]): Audit {
   const questions = held.questions.map((question, index) => {
     const other = own.questions[index] ?? question;

@@ -57,11 +57,19 @@ export function below(sorted: readonly number[], limit: number, orEqual = false)
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
-/** A few names, and a count of the rest. */
-export const listed = (names: readonly string[], most = 4): string =>
-  names.length > most
-    ? `${names.slice(0, most).join(", ")} and ${names.length - most} more`
-    : names.join(", ");
+/** A few names, and a count of the rest if that is shorter than naming them. */
+export function listed(names: readonly string[], most = 4): string {
+  const more = names.length - most;
+  return more > 1 ? `${names.slice(0, most).join(", ")} and ${more} more` : names.join(", ");
+}
+
+/** The items, each of which is shown to `see` on its way. */
+export function* tapped<T>(items: Iterable<T>, see: (item: T) => void): Generator<T> {
+  for (const item of items) {
+    see(item);
+    yield item;
+  }
+}
 
 /** `later` over `earlier`, but for the members that it leaves undefined. */
 export function overlay<T extends object>(earlier: T, later: Partial<T> | undefined): T {

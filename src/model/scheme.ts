@@ -1,5 +1,4 @@
-import type { EvidenceId } from "./evidence.ts";
-import { isLabel } from "./evidence.ts";
+import { type EvidenceId, isLabel } from "./evidence.ts";
 
 export type Support =
   /** Recorded in these fields. `fix` says how to get it where a log lacks it. */

@@ -2,9 +2,8 @@ import { type SpawnOptions, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import spawn from "cross-spawn";
 import { fileError } from "../input/read-text.ts";
+import { failureOf, STOP_SIGNALS } from "../live/otlp/command.ts";
 import { UserError } from "../model/user-error.ts";
-
-const SIGNALS: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 export interface Launch extends Pick<SpawnOptions, "cwd" | "env" | "stdio"> {
   command: readonly string[];
@@ -48,7 +47,7 @@ export async function runLimited(
   const interrupt = () => stop("the probe was interrupted");
   const late = `${program} did not end within ${seconds} s; it must do one task and exit, or needs a longer --timeout`;
   const timer = setTimeout(stop, seconds * 1000, late);
-  for (const signal of SIGNALS) process.on(signal, interrupt);
+  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   done?.addEventListener("abort", end);
   try {
     const [status, signal] = await once(child, "exit").catch((error) => {
@@ -57,12 +56,10 @@ export async function runLimited(
     clearTimeout(timer);
     if (!stoppedBecause) await settle?.();
     if (stoppedBecause) throw new UserError(stoppedBecause);
-    if (done?.aborted) return undefined;
-    if (signal) return `${program} was stopped by ${signal}`;
-    return status === 0 ? undefined : `${program} exited with status ${status}`;
+    return done?.aborted ? undefined : failureOf(program, status, signal);
   } finally {
     clearTimeout(timer);
-    for (const signal of SIGNALS) process.off(signal, interrupt);
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
     done?.removeEventListener("abort", end);
     end();
   }

@@ -17,11 +17,5 @@ export type GateFormat = keyof typeof RENDERERS;
 
 export const GATE_FORMATS = Object.keys(RENDERERS) as GateFormat[];
 
-export function renderGate(
-  result: GateResult,
-  format: GateFormat,
-  terminal = PLAIN,
-): Promise<string> {
-  const renderer: GateRenderer = RENDERERS[format];
-  return renderer(result, terminal);
-}
+export const renderGate = (result: GateResult, format: GateFormat, terminal = PLAIN) =>
+  (RENDERERS[format] as GateRenderer)(result, terminal);

@@ -22,7 +22,7 @@ const EVIDENCE_OF: Record<Role, EvidenceId> = {
 
 function estimate(size: Value<number>): Value<number> {
   if (typeof size === "number") return Math.ceil(size / CHARACTERS_PER_TOKEN);
-  // A lower bound of the size is none of the tokens.
+  // A lower bound of the size gives no lower bound of the tokens.
   return size === null ? null : unknownWith(size.gaps);
 }
 

@@ -1,13 +1,10 @@
 // A table may lack rows because records were lost, or because nothing could have recorded them.
 // Either way it gets placeholder rows, and only the queries that could match one become unknown.
 
-import type { UnknownCell } from "../evidence/unknown.ts";
-import { isUnknown } from "../evidence/unknown.ts";
-import type { MissingReason } from "../model/cell.ts";
-import { CAUSES } from "../model/cell.ts";
+import { isUnknown, type UnknownCell } from "../evidence/unknown.ts";
+import { CAUSES, type MissingReason } from "../model/cell.ts";
 import type { EvidenceId } from "../model/evidence.ts";
-import type { LossFacts, Position } from "../model/facts.ts";
-import { isStep, LOSABLE_TABLES } from "../model/facts.ts";
+import { isStep, LOSABLE_TABLES, type LossFacts, type Position } from "../model/facts.ts";
 import type { LossRow, MissingRowsByTable, TableName } from "./rows.ts";
 import type { Known, Scope } from "./scope.ts";
 import { NO_TOKENS } from "./usage.ts";

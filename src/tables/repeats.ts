@@ -10,7 +10,7 @@ import {
 } from "../evidence/unknown.ts";
 import { addTo, remembered } from "../model/collections.ts";
 import { SAME_RESULT } from "../model/facts.ts";
-import type { EditBetween } from "./edit-between.ts";
+import type { EditBetween } from "./last-edit.ts";
 import type { ToolCallRow } from "./rows.ts";
 import { isLater, type Scope } from "./scope.ts";
 
@@ -32,7 +32,10 @@ function outgrows(cut: ToolCallRow, whole: ToolCallRow): boolean {
   return isUnknown(result) && typeof size === "number" && (result.atLeast ?? 0) > size;
 }
 
-/** A result includes its exit code. An error may have none, but any other that lacks it is not whole. */
+/**
+ * Results are compared with their exit codes. A result that lacks its code cannot be compared,
+ * unless it is an error.
+ */
 function lackOfExitCode(a: ToolCallRow, b: ToolCallRow): UnknownCell | undefined {
   const lack = unknownOf(a.status !== "error" && a.exitCode, b.status !== "error" && b.exitCode);
   if (!lacksFor(lack, "absent")) return undefined;

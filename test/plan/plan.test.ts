@@ -90,3 +90,9 @@ describe("from a log", () => {
     expect(volume.largest.map(({ path }) => path)).toEqual(["*"]);
   });
 });
+
+test("a plan reads a log with the user's own module, as an audit does", async () => {
+  const from = "examples/formats/helpdesk.mjs";
+  const { log } = await planFromLog("examples/formats/helpdesk.jsonl", { from });
+  expect(log.schemes).toMatchObject([{ id: "helpdesk" }]);
+});

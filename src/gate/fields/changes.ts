@@ -1,5 +1,5 @@
 import type { EventBaseline, FormatBaseline, ValueType } from "../baseline-schema.ts";
-import { type EvidenceLayout, OF_CALLS, UNNAMED, UNTYPED } from "./layout.ts";
+import { CALL_CONTENT, type EvidenceLayout, UNNAMED, UNTYPED } from "./layout.ts";
 import { isVaried, showsLimit } from "./lengths.ts";
 import { bare, isUnder, lastKey, likeness, RESPELLED } from "./names.ts";
 import type { FormatStats, KindStats } from "./stats.ts";
@@ -11,8 +11,8 @@ import type { FormatStats, KindStats } from "./stats.ts";
  * no arguments.
  */
 const FEWEST_TO_BE_BLANKED = 4;
-/** What comes less than once in so many runs may be missing from the next log by chance. */
-const RUNS_OF_A_RARITY = 10;
+/** A field or record that is rarer than this may be missing from the next log by chance. */
+const RARE_ONCE_IN_RUNS = 10;
 
 function describeKind({ records, fields }: KindStats, layout: EvidenceLayout, fewest: number) {
   const event: EventBaseline = {};
@@ -32,10 +32,12 @@ export function describeFields(
   layout: EvidenceLayout,
   runs: number,
 ): FormatBaseline {
-  const fewest = runs / RUNS_OF_A_RARITY;
+  const fewest = runs / RARE_ONCE_IN_RUNS;
   const kinds = [...stats.kinds].filter(([, { records }]) => records >= fewest);
   const varied = [...stats.lengths].flatMap(([path, { distinct }]) =>
-    distinct.size > 1 && layout.evidenceAt(path).some((id) => OF_CALLS.includes(id)) ? path : [],
+    distinct.size > 1 && layout.evidenceAt(path).some((id) => CALL_CONTENT.includes(id))
+      ? path
+      : [],
   );
   return {
     varied: varied.length > 0 ? varied : undefined,
@@ -58,7 +60,7 @@ export interface FieldChange {
    * Fields of the same records that are read and that the baseline did not have. One of them may
    * have taken its place.
    */
-  heirs: string[];
+  replacements: string[];
   /** Its key is still there, with no value. */
   isBlank: boolean;
   renamedTo?: string;
@@ -98,7 +100,9 @@ export function goneFields(before: FormatBaseline, stats: FormatStats, layout: E
     const added = [...now].flatMap(([path, { type }]): [string, ValueType?][] =>
       type && !layout.reads(path) && !old.includes(path) ? [[path, type]] : [],
     );
-    const heirs = [...now.keys()].filter((path) => layout.reads(path) && !old.includes(path));
+    const replacements = [...now.keys()].filter(
+      (path) => layout.reads(path) && !old.includes(path),
+    );
     return fieldsIn(event).flatMap(([path, type]) => {
       const { filled = 0, blank = 0 } = now.get(path) ?? {};
       if (filled > 0 || layout.evidenceWithin(path).length === 0) return [];
@@ -113,7 +117,7 @@ export function goneFields(before: FormatBaseline, stats: FormatStats, layout: E
         kind,
         type,
         wasAlways,
-        heirs,
+        replacements,
         isBlank: blank > 0,
         renamedTo: next?.other,
         isClearRename,

@@ -6,8 +6,8 @@ import type { FormatBaseline } from "../baseline-schema.ts";
 import { type Finding, failure, note, RESTORE } from "../finding.ts";
 import { answersNeeding, type Comparison, hasKnownProducers, wasStopped } from "../losses.ts";
 import { type FieldChange, goneFields, goneKinds } from "./changes.ts";
-import { CONTENT, type EvidenceLayout, OF_CALLS, UNTYPED } from "./layout.ts";
-import { isConstant, showsLimit } from "./lengths.ts";
+import { CALL_CONTENT, CONTENT, type EvidenceLayout, UNTYPED } from "./layout.ts";
+import { isConstant, noLengths, showsLimit } from "./lengths.ts";
 import { isUnder } from "./names.ts";
 import type { FormatStats } from "./stats.ts";
 
@@ -45,18 +45,21 @@ const isAmount = (id: EvidenceId, { type }: FieldChange) =>
 
 /** Whether the same records have another field for the same evidence. */
 function hasStandIn(id: EvidenceId, change: FieldChange, { stats, layout }: FieldComparison) {
-  // Amounts that were written together, such as cache reads and writes, are not each other's copy.
+  // Cache reads and writes are the same evidence, but one cannot replace the other. Only a new
+  // field can replace an amount.
   const mayStandIn = (other: string) =>
     !isUnder(change.path, other) &&
     !layout.typePaths.includes(other) &&
-    (!isAmount(id, change) || change.heirs.includes(other));
+    (!isAmount(id, change) || change.replacements.includes(other));
   return [...(stats.kinds.get(change.kind)?.fields ?? [])].some(
     ([other, { filled }]) =>
       filled > 0 && mayStandIn(other) && layout.evidenceAt(other).includes(id),
   );
 }
 
-/** The tools' names show whether a run had a command or an edit, so those need no other proof. */
+/**
+ * Whether the log has records that should hold the evidence, such as a command for an exit code.
+ */
 function isCalledFor(id: EvidenceId, { audit }: Comparison): boolean {
   const result = audit.evidence.find((one) => one.id === id);
   return !["command", "edit"].includes(aboutEvidence(id).per) || Boolean(result?.applicable);
@@ -68,7 +71,8 @@ function mayBeHidden(id: EvidenceId, change: FieldChange, comparison: FieldCompa
   if (isClearRename || (wasAlways && isAmount(id, change))) return true;
   // A run that was stopped may not have come to its first failure.
   if (!wasAlways && !renamedTo && wasStopped(comparison)) return false;
-  // A mapping may give any missing field a meaning. A reader does so only with a sign of failure.
+  // A mapping may read any missing field as a value. A built-in reader does so only for an error
+  // flag or an exit code.
   if (comparison.layout.mapping) return true;
   return (id === "tool-status" || id === "exit-code") && !hasKnownProducers(comparison.audit);
 }
@@ -102,7 +106,7 @@ function fieldFinding(changes: readonly FieldChange[], comparison: FieldComparis
   if (unsupplied.length > 0) {
     return first.wasAlways ? [note("field-gone", message, details)] : [];
   }
-  const isNotable = layout.mapping || first.wasAlways || first.heirs.length > 0;
+  const isNotable = layout.mapping || first.wasAlways || first.replacements.length > 0;
   const supplied = `${message}; other fields still supply ${listed(held)}`;
   return isNotable ? [note("field-gone", supplied, details)] : [];
 }
@@ -111,7 +115,7 @@ function kindFindings(mapping: Mapping, comparison: FieldComparison): Finding[] 
   const { before, stats, layout } = comparison;
   const shared = new Set(Object.values(mapping.common));
   return goneKinds(before, stats, layout).flatMap(({ kind, rules, renamedTo }) => {
-    // A stop may come before any other event, but seldom before the first call.
+    // A stopped run may lack any kind of record, but it will have made a call.
     const isCall = rules.some((rule) => rule.kind === "toolCall" || rule.kind === "modelCall");
     if (!isCall && !renamedTo && wasStopped(comparison)) return [];
     const evidence = EVIDENCE_IDS.filter((id) =>
@@ -131,29 +135,34 @@ function kindFindings(mapping: Mapping, comparison: FieldComparison): Finding[] 
   });
 }
 
-/** Fields that a length limit now cuts with no mark. */
-function capFindings(comparison: FieldComparison): Finding[] {
+/** Text that a length limit now cuts with no mark, or that is now always the same. */
+function textFindings(comparison: FieldComparison): Finding[] {
   const { before, stats, layout } = comparison;
-  return before.uncapped.flatMap((path) => {
-    const lengths = stats.lengths.get(path);
-    const evidence = layout.evidenceAt(path).filter((id) => CONTENT.includes(id));
-    const questions = answersNeeding(comparison, evidence);
-    if (!lengths || !showsLimit(lengths) || questions.length === 0) return [];
-    const message = `${path} is now cut short: no value is longer than ${lengths.longest} characters`;
-    return failure("length-capped", message, { fields: [path], evidence, questions, fix: RESTORE });
-  });
-}
-
-/** Arguments or results that are now one value, which makes calls look like repeats. */
-function constantFindings(comparison: FieldComparison): Finding[] {
-  const { before, stats, layout } = comparison;
-  return (before.varied ?? []).flatMap((path) => {
-    const lengths = stats.lengths.get(path);
-    const evidence = layout.evidenceAt(path).filter((id) => OF_CALLS.includes(id));
-    const questions = answersNeeding(comparison, evidence);
-    if (!lengths || !isConstant(lengths) || questions.length === 0) return [];
-    const message = `${path} now has the same value all ${lengths.count} times`;
-    return failure("field-lost", message, { fields: [path], evidence, questions, fix: NO_CASE });
+  return unique([...before.uncapped, ...(before.varied ?? [])]).flatMap((path) => {
+    const lengths = stats.lengths.get(path) ?? noLengths();
+    const lost = (
+      rule: Finding["rule"],
+      change: string,
+      among: readonly EvidenceId[],
+      fix: string,
+    ) => {
+      const evidence = layout.evidenceAt(path).filter((id) => among.includes(id));
+      const questions = answersNeeding(comparison, evidence);
+      return questions.length > 0
+        ? failure(rule, `${path} ${change}`, { fields: [path], evidence, questions, fix })
+        : [];
+    };
+    if (before.uncapped.includes(path) && showsLimit(lengths)) {
+      const change = `is now cut short: no value is longer than ${lengths.longest} characters`;
+      return lost("length-capped", change, CONTENT, RESTORE);
+    }
+    if (!before.varied?.includes(path) || !isConstant(lengths)) return [];
+    return lost(
+      "field-lost",
+      `now has the same value all ${lengths.count} times`,
+      CALL_CONTENT,
+      NO_CASE,
+    );
   });
 }
 
@@ -163,8 +172,7 @@ export function fieldFindings(comparison: FieldComparison): Finding[] {
   return [
     ...(layout.mapping ? kindFindings(layout.mapping, comparison) : []),
     ...[...byPath.values()].flatMap((changes) => fieldFinding(changes, comparison)),
-    ...capFindings(comparison),
-    ...constantFindings(comparison),
+    ...textFindings(comparison),
   ];
 }
 

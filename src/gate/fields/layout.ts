@@ -6,14 +6,14 @@ import { EVIDENCE_IDS, type EvidenceId } from "../../model/evidence.ts";
 import { fieldsOf } from "../../model/scheme.ts";
 import { bare, isTypeName, isUnder } from "./names.ts";
 
-export const OF_CALLS: readonly EvidenceId[] = ["tool-arguments", "tool-result"];
+export const CALL_CONTENT: readonly EvidenceId[] = ["tool-arguments", "tool-result"];
 
 /** Evidence that is text, which a length limit can cut. */
 export const CONTENT: readonly EvidenceId[] = [
   "prompt",
   "model-input",
   "model-output",
-  ...OF_CALLS,
+  ...CALL_CONTENT,
 ];
 
 export const UNTYPED = "(untyped)";
@@ -81,7 +81,7 @@ export class EvidenceLayout {
     return this.#evidence.get(bare(path)) ?? [];
   }
 
-  /** The evidence in a field and in those inside it. A type says only what a record is. */
+  /** The evidence in a field and in those inside it. A record's type field holds none. */
   evidenceWithin(path: string): EvidenceId[] {
     if (this.typePaths.includes(path)) return [];
     const inside = [...this.#evidence].filter(([field]) => isUnder(field, path));

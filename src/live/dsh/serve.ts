@@ -9,7 +9,7 @@ import { renderFrom } from "../../report/render.ts";
 import { PLAIN } from "../../report/terminal.ts";
 import { writeWholeFile } from "../../report/write-file.ts";
 import { auditSoFar, LiveView } from "../view/live-view.ts";
-import { Pacer } from "../view/pacer.ts";
+import { Throttle } from "../view/throttle.ts";
 import type { AuditThreadData, AuditThreadReply, AuditThreadRequest } from "./config.ts";
 
 /** Reads a session's rows. It is cited by its id, and an event at line `seq + 2` as in its file. */
@@ -41,12 +41,12 @@ export async function serve(
     labels,
   });
   const view = new LiveView({ terminal, write }, auditor, { events: true });
-  const pacer = new Pacer(() => view.draw(auditor));
+  const throttle = new Throttle(() => view.draw(auditor));
   const readers = new Map<string, ReturnType<typeof sessionReader>>();
   let reported = 0;
 
   const report = async () => {
-    pacer.flush();
+    throttle.flush();
     const audit = auditor.log.records > reported && auditSoFar(auditor);
     if (!audit) return;
     reported = auditor.log.records;
@@ -64,6 +64,6 @@ export async function serve(
     }
     const read = remembered(readers, request.session, (session) => sessionReader(auditor, session));
     for (const record of request.records) read(record);
-    if (config.live) pacer.request();
+    if (config.live) throttle.request();
   }
 }

@@ -17,7 +17,7 @@ const NOT_INHERITED = [
 /** A command that exits without flushing loses what its last batch delay held. */
 const BATCH_DELAY_MS = "200";
 
-const FORWARDED: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
+export const STOP_SIGNALS: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 const STDERR = 2;
 
 /** The environment in which OpenTelemetry SDKs send to `endpoint`, and nowhere else. */
@@ -44,6 +44,12 @@ export function environmentFor(endpoint: string, inherited: NodeJS.ProcessEnv): 
   };
 }
 
+/** How a program failed, if it did. */
+export function failureOf(program: string, status: number, signal: string | null | undefined) {
+  if (signal) return `${program} was stopped by ${signal}`;
+  return status === 0 ? undefined : `${program} exited with status ${status}`;
+}
+
 /** Runs a command with its output on stderr. Returns how it failed, if it did. */
 export async function runCommand(
   [program, ...args]: readonly [string, ...string[]],
@@ -57,12 +63,10 @@ export async function runCommand(
     if (signal !== "SIGINT" || interruption || !isatty(0)) child.kill(signal);
     interruption = signal;
   };
-  for (const signal of FORWARDED) process.on(signal, forward);
+  for (const signal of STOP_SIGNALS) process.on(signal, forward);
   try {
     const [status, killedBy] = await once(child, "exit");
-    const signal = killedBy ?? interruption;
-    if (signal) return `${program} was stopped by ${signal}`;
-    return status === 0 ? undefined : `${program} exited with status ${status}`;
+    return failureOf(program, status, killedBy ?? interruption);
   } catch (error) {
     const nextStep = "check the command after --";
     // On Windows, the error has this code and no number.
@@ -70,6 +74,6 @@ export async function runCommand(
       throw fileError(program, error, nextStep);
     throw new UserError(`${program}: no such file or directory; ${nextStep}`);
   } finally {
-    for (const signal of FORWARDED) process.off(signal, forward);
+    for (const signal of STOP_SIGNALS) process.off(signal, forward);
   }
 }

@@ -1,7 +1,7 @@
 import type { Auditor } from "../../audit/auditor.ts";
 import { plural } from "../../catalog/says.ts";
 import { LiveView, type Screen } from "../view/live-view.ts";
-import { Pacer } from "../view/pacer.ts";
+import { Throttle } from "../view/throttle.ts";
 
 /** Senders wait while the log is audited, and an SDK drops spans when its short queue fills. */
 const LONGEST_STALL_MS = 250;
@@ -16,7 +16,7 @@ export class VerdictDisplay {
   readonly #auditor: Auditor;
   readonly #screen: Screen;
   readonly #view: LiveView;
-  readonly #pacer = new Pacer(() => this.#refresh());
+  readonly #throttle = new Throttle(() => this.#refresh());
   #msPerRecord = 0;
   #arrivedAt = 0;
   #printedAt = 0;
@@ -30,11 +30,11 @@ export class VerdictDisplay {
 
   arrived(): void {
     this.#arrivedAt = performance.now();
-    this.#pacer.request();
+    this.#throttle.request();
   }
 
   close(): void {
-    this.#pacer.cancel();
+    this.#throttle.cancel();
   }
 
   #refresh(): void {
@@ -52,7 +52,7 @@ export class VerdictDisplay {
     }
     const counted = records === this.#printedRecords;
     if (!counted && now - this.#printedAt >= COUNT_EVERY_MS) this.#printCount(records, now);
-    if (!counted || quietMs < LONGEST_IDLE_STALL_MS) this.#pacer.request();
+    if (!counted || quietMs < LONGEST_IDLE_STALL_MS) this.#throttle.request();
   }
 
   #printCount(records: number, now: number): void {

@@ -7,7 +7,7 @@ import type { RecordReader } from "../../input/records.ts";
 import { isSqlite } from "../../input/sqlite.ts";
 
 /** How many bytes at each end of what was read tell that a file is still the same one. */
-const LANDMARK = 4096;
+const COMPARED_BYTES = 4096;
 
 export const identityOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`;
 
@@ -98,10 +98,10 @@ export class FollowedFile {
   }
 
   #remember(chunk: Buffer): void {
-    const room = LANDMARK - this.#head.length;
+    const room = COMPARED_BYTES - this.#head.length;
     if (room > 0) this.#head = Buffer.concat([this.#head, chunk.subarray(0, room)]);
-    const end = Buffer.concat([this.#tail, chunk.subarray(-LANDMARK)]);
-    this.#tail = Buffer.from(end.subarray(-LANDMARK));
+    const end = Buffer.concat([this.#tail, chunk.subarray(-COMPARED_BYTES)]);
+    this.#tail = Buffer.from(end.subarray(-COMPARED_BYTES));
     this.#offset += chunk.length;
   }
 }

@@ -3,7 +3,7 @@ import { type AuditOptions, Auditor } from "../../audit/auditor.ts";
 import { findFiles } from "../../input/files.ts";
 import { UserError } from "../../model/user-error.ts";
 import { LiveView, type Screen } from "../view/live-view.ts";
-import { restAfter } from "../view/pacer.ts";
+import { restAfter } from "../view/throttle.ts";
 import type { FollowedFile } from "./followed-file.ts";
 import { Follower } from "./follower.ts";
 

@@ -22,9 +22,10 @@ import {
   summaryOf,
   table,
 } from "./parts.ts";
-import { chips, chipsLead } from "./sections/chips.ts";
 import { fixesOf } from "./sections/fixes.ts";
 import {
+  chips,
+  chipsLead,
   liveHeadline,
   score,
   verdictCounts,

@@ -5,6 +5,7 @@ import { summariseFiles } from "../../audit/file-summary.ts";
 import { foldResults } from "../../audit/fold.ts";
 import type { JudgedRun } from "../../audit/judge-runs.ts";
 import type { Question } from "../../catalog/question.ts";
+import { tapped } from "../../model/collections.ts";
 import { withCostliestGapsFirst } from "../words/gaps.ts";
 import { type Grouping, type ListedRun, RunLists } from "./lists.ts";
 import { runView } from "./run-view.ts";
@@ -72,15 +73,12 @@ export function auditWithDetails(auditor: Auditor): { audit: Audit; details: Run
   const totals = new BasisTotals();
   const lists = new RunLists(questions);
   let files: string[] = [];
-  function* noted() {
-    for (const result of auditor.results({ bases: true })) {
-      lists.add(result, totals.add(result));
-      const known = [...files, ...result.files].sort();
-      files = [...known.slice(0, 1), ...known.slice(-1)];
-      yield result;
-    }
-  }
-  const audit = auditor.audit(noted());
+  const results = tapped(auditor.results({ bases: true }), (result) => {
+    lists.add(result, totals.add(result));
+    const known = [...files, ...result.files].sort();
+    files = [...known.slice(0, 1), ...known.slice(-1)];
+  });
+  const audit = auditor.audit(results);
   const { runs, columns, groupings } = lists;
   const details = { questions, files, bases: totals.bases, columns, groupings };
   return { audit, details: { ...details, ...listRuns(runs, auditor, ROOM - sizeOf(groupings)) } };

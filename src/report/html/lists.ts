@@ -55,7 +55,10 @@ export const byAmount =
   (title: FigureTitle) => (a: Pick<TableEntry, "amounts">, b: Pick<TableEntry, "amounts">) =>
     (b.amounts[title]?.atLeast ?? -1) - (a.amounts[title]?.atLeast ?? -1);
 
-/** Takes from the head of each order in turn, so that a sorted table begins as the whole would. */
+/**
+ * Takes the top rows of each sort order in turn, so that the table's first rows are right however
+ * it is sorted.
+ */
 function leading<T extends Ranked>(all: readonly T[], most: number, more: (a: T, b: T) => number) {
   const fewestAnswers = (a: T, b: T) => a.answered - b.answered;
   const orders = [...FIGURES.map(({ title }) => byAmount(title)), fewestAnswers, more];

@@ -1,8 +1,7 @@
-import { groupBy } from "../../model/collections.ts";
+import { groupBy, listed } from "../../model/collections.ts";
 import { printable, type Terminal } from "../terminal.ts";
 import { gateText } from "../text/gate.ts";
 import { TextPage } from "../text/page.ts";
-import { listSome } from "../words/audit.ts";
 import type { ProbedLog, ProbeResult } from "./result.ts";
 import {
   agentName,
@@ -35,18 +34,9 @@ function writeLog(page: TextPage, result: ProbeResult, log: ProbedLog): void {
     const { name, mark } = OUTCOMES[outcome];
     if (ids.length === 0) continue;
     page.item(`${ids.length} ${name}: ${ids.join(", ")}`, mark, paint[TINTS[outcome]]);
-    const fixes = groupBy(
-      questions.filter(({ fix }) => fix),
-      ({ fix }) => fix,
-    );
-    for (const [fix, helped] of fixes) {
-      page.aside(
-        `${listSome(
-          helped.map(({ id }) => id),
-          MOST_NAMED,
-        )}: ${fix}`,
-        4,
-      );
+    for (const [fix, helped] of groupBy(questions, ({ fix }) => fix)) {
+      const names = helped.map(({ id }) => id);
+      page.aside(`${listed(names, MOST_NAMED)}: ${fix}`, 4);
     }
   }
 }

@@ -1,6 +1,5 @@
 import type { Audit } from "../../audit/audit-schema.ts";
 import type { Auditor } from "../../audit/auditor.ts";
-import type { RunResult } from "../../audit/run-result.ts";
 import {
   GROUPINGS,
   type RunGroup,
@@ -9,6 +8,7 @@ import {
   rowMaker,
 } from "../../audit/run-table.ts";
 import type { Question } from "../../catalog/question.ts";
+import { tapped } from "../../model/collections.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { UserError } from "../../model/user-error.ts";
 import {
@@ -43,17 +43,6 @@ export interface SortedTable<Row> {
 export type RunTable =
   (SortedTable<RunTableRow> & { by?: undefined }) | (SortedTable<RunGroup> & { by: string[] });
 
-/** Audits the log, and shows each run's result to `see` on the way. */
-function auditSeeing(auditor: Auditor, see: (result: RunResult) => void): Audit {
-  function* seen() {
-    for (const result of auditor.results()) {
-      see(result);
-      yield result;
-    }
-  }
-  return auditor.audit(seen());
-}
-
 function arranged<Row>(all: Row[], columns: TableColumn<Row>[], options: TableOptions) {
   const column = options.sort === undefined ? undefined : columnNamed(columns, options.sort);
   const unsorted = options.reverse ? all.toReversed() : all;
@@ -65,7 +54,7 @@ function listRuns(auditor: Auditor, options: TableOptions): RunTable {
   const { questions } = auditor;
   const rowOf = rowMaker(questions);
   const rows: RunTableRow[] = [];
-  const audit = auditSeeing(auditor, (result) => rows.push(rowOf(result)));
+  const audit = auditor.audit(tapped(auditor.results(), (result) => rows.push(rowOf(result))));
   const columns = runColumns(questions, labelsIn(rows));
   const latestFirst = sortedBy(rows, columnNamed(columns, "started"));
   return { audit, questions, ...arranged(latestFirst, columns, options) };
@@ -76,10 +65,11 @@ function groupRuns(auditor: Auditor, options: TableOptions): RunTable {
   const grouped = new RunGroups(questions, options.by ?? []);
   const { by } = grouped;
   const known = new Set(GROUPINGS);
-  const audit = auditSeeing(auditor, (result) => {
+  const results = tapped(auditor.results(), (result) => {
     grouped.add(result);
     for (const label of Object.keys(result.labels ?? {})) known.add(label);
   });
+  const audit = auditor.audit(results);
   const stray = by.find((name) => !known.has(name));
   if (stray !== undefined) {
     const next = didYouMean(

@@ -52,12 +52,12 @@ export class TextPage {
   }
 
   aside(text: string, indent: number): void {
-    this.#dim(this.#wrap(text, indent));
+    for (const line of this.#wrap(text, indent).split("\n")) this.line(this.paint.dim(line));
   }
 
   /** Text that hangs from a mark. */
   item(text: string, mark = "-", tint = (plain: string) => plain): void {
-    this.line(tint(mark) + this.#after(mark, text));
+    this.line(tint(mark) + this.#wrap(text, mark.length + 1).slice(mark.length));
   }
 
   heading(text: string): void {
@@ -75,13 +75,5 @@ export class TextPage {
 
   #wrap(text: string, indent: number): string {
     return paragraph(printable(text), indent, this.#terminal);
-  }
-
-  #after({ length }: string, text: string): string {
-    return this.#wrap(text, length + 1).slice(length);
-  }
-
-  #dim(lines: string): void {
-    for (const line of lines.split("\n")) this.line(this.paint.dim(line));
   }
 }

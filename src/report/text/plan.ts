@@ -1,17 +1,17 @@
 import { formatNumber, plural } from "../../catalog/says.ts";
+import { listed } from "../../model/collections.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
-import type { Improvement, PlannedFix } from "../../plan/log-plan.ts";
+import type { Improvement, PlannedFix, Volume } from "../../plan/log-plan.ts";
 import type { PlannedEvidence, RecordingPlan } from "../../plan/plan.ts";
-import type { Volume } from "../../plan/volume.ts";
 import type { Terminal } from "../terminal.ts";
-import { describeLog, listSome, reachOf, share } from "../words/audit.ts";
+import { describeLog, reachOf, share } from "../words/audit.ts";
 import { TextPage } from "./page.ts";
 
 const MOST_QUESTIONS = 6;
 const MOST_STEPS = 10;
 const MOST_WAYS = 3;
 
-const firstFew = (ids: readonly string[]) => listSome(ids, MOST_QUESTIONS - 1);
+const firstFew = (ids: readonly string[]) => listed(ids, MOST_QUESTIONS - 1);
 
 function writeChecklist(page: TextPage, title: string, evidence: readonly PlannedEvidence[]): void {
   if (evidence.length > 0) page.heading(title);

@@ -168,7 +168,7 @@ export function describeEvent(event: TimelineEvent | SessionTimeline): Descripti
     }
     case "error":
       return described("failed", "agent error", [event.row.error]);
-    case "hole":
+    case "loss":
       return described("unknown", "hole in the capture", [event.row.sign]);
   }
 }

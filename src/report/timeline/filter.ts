@@ -31,7 +31,7 @@ function oneTurn(timeline: SessionTimeline, turn: number): SessionTimeline {
 
 /** Whatever might match is kept, since a filter that hid an unknown would read as "none". */
 function mayMatch(event: TimelineEvent, { failures, tool }: TimelineFilter): boolean {
-  if (event.kind === "hole") return true;
+  if (event.kind === "loss") return true;
   if (failures && !["failed", "unknown"].includes(describeEvent(event).tone)) return false;
   if (!tool) return true;
   if (event.kind !== "call" && event.kind !== "approval") return false;

@@ -24,7 +24,7 @@ export type TimelineEvent =
   | { kind: "approval"; row: ApprovalRow }
   | { kind: "compaction"; row: CompactionRow }
   | { kind: "error"; row: ErrorRow }
-  | { kind: "hole"; row: LossRow };
+  | { kind: "loss"; row: LossRow };
 
 /** A session's events in order, with each subagent after the call that started it. */
 export interface SessionTimeline {
@@ -53,7 +53,7 @@ function eventsOf({ rows, ledger }: Tables): TimelineEvent[] {
   );
   const prompts = rows.messages.filter(({ role, text }) => role === "user" && text !== null);
   return [
-    ...rows.losses.map((row) => ({ kind: "hole", row }) as const),
+    ...rows.losses.map((row) => ({ kind: "loss", row }) as const),
     ...rows.turns.map((row) => ({ kind: "turnStart", row: withUsage(row, ledger) }) as const),
     ...prompts.map((row) => ({ kind: "prompt", row }) as const),
     ...rows.compactions.map((row) => ({ kind: "compaction", row }) as const),

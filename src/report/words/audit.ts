@@ -10,6 +10,7 @@ import { meanAnswered } from "../../audit/scores.ts";
 import { isCore } from "../../catalog/question.ts";
 import { formatNumber, plural } from "../../catalog/says.ts";
 import type { Verdict } from "../../catalog/verdict.ts";
+import { listed } from "../../model/collections.ts";
 import { type Dimension, type EvidenceId, LABEL_PREFIX } from "../../model/evidence.ts";
 
 // What several reports say of an audit, and in which words.
@@ -26,14 +27,8 @@ const MOST_PRODUCERS = 4;
 /** Of a mixed folder, the producers that wrote most runs. */
 function describeMixture({ schemes, producers = [] }: Audit["log"]): string {
   const names = producers.toSorted((a, b) => b.runs - a.runs).flatMap(({ name }) => name || []);
-  const from = names.length > 0 ? `, from ${listSome(names, MOST_PRODUCERS)}` : "";
+  const from = names.length > 0 ? `, from ${listed(names, MOST_PRODUCERS)}` : "";
   return plural(schemes.length, "format") + from;
-}
-
-/** The first few names, and how many more there are. */
-export function listSome(names: readonly string[], most: number): string {
-  const more = names.length - most;
-  return more > 1 ? `${names.slice(0, most).join(", ")} and ${more} more` : names.join(", ");
 }
 
 /** What was read, in a line. */
@@ -178,3 +173,7 @@ export type Need = keyof typeof NEED_NAMES;
 
 export const producerName = (format: string, version: string | undefined): string =>
   version === undefined ? format : `${format}, version ${version}`;
+
+/** A change in a share is less likely to be chance if there are many runs on both sides of it. */
+export const weightOfChange = (size: number, a: { runs: number }, b: { runs: number }): number =>
+  Math.abs(size) / Math.sqrt(1 / a.runs + 1 / b.runs);

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Auditor } from "../../../src/audit/auditor.ts";
 import { Feed } from "../../../src/ingest/feed.ts";
 import { LiveView } from "../../../src/live/view/live-view.ts";
-import { Pacer } from "../../../src/live/view/pacer.ts";
+import { Throttle } from "../../../src/live/view/throttle.ts";
 import { session, subagent, USAGE } from "../../formats/dsh/session.ts";
 import { recordingScreen } from "../support.ts";
 
@@ -89,11 +89,11 @@ test("redrawing takes a bounded share of the time, however slow it gets", () => 
   let cost = 10;
   const now = vi.spyOn(performance, "now").mockImplementation(() => Date.now() + worked);
   onTestFinished(() => now.mockRestore());
-  const pacer = new Pacer(() => {
+  const throttle = new Throttle(() => {
     worked += cost;
   });
   for (; cost < 1000; cost++) {
-    pacer.request();
+    throttle.request();
     vi.advanceTimersByTime(100);
   }
   expect(worked).toBeGreaterThan(10_000);

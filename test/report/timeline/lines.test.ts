@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventLine } from "../../../src/report/timeline/lines.ts";
+import { eventLine } from "../../../src/report/timeline/render.ts";
 import { auditEvents } from "../../support/example.ts";
 
 test("a single event has a line of its own, for output as a run goes on", async () => {

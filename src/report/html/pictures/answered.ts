@@ -1,6 +1,6 @@
 import { formatNumber, plural } from "../../../catalog/says.ts";
 import { addTo } from "../../../model/collections.ts";
-import { meanText, share } from "../../words/audit.ts";
+import { meanText, share, weightOfChange } from "../../words/audit.ts";
 import type { Group, TableEntry } from "../lists.ts";
 import { type Content, html, type Markup } from "../markup.ts";
 import { meter, percent } from "../parts.ts";
@@ -57,13 +57,12 @@ export function lowest<P extends Point>(points: readonly P[]): P | undefined {
   return first && rest.some((point) => heightOf(point) > heightOf(first)) ? first : undefined;
 }
 
-/** The step between two weeks that chance explains least: a step between many runs counts for more. */
+/** The step between two weeks that chance explains least. */
 function clearestStep(points: readonly Point[]) {
   const steps = points.filter(isNamed).flatMap((to, at, named) => {
     const from = named[at - 1];
     if (!from || heightOf(from) === heightOf(to)) return [];
-    const size = Math.abs(heightOf(to) - heightOf(from)) / Math.sqrt(1 / from.runs + 1 / to.runs);
-    return { from, to, size };
+    return { from, to, size: weightOfChange(heightOf(to) - heightOf(from), from, to) };
   });
   return steps.sort((a, b) => b.size - a.size)[0];
 }

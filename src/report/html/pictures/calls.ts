@@ -65,7 +65,7 @@ const isLastEdit = (event: TimelineEvent) => event.kind === "call" && event.last
 export function callsPicture(timelines: SessionTimeline[]): Content {
   const events = interleaved(
     [...walk(timelines)].flatMap(({ item }) =>
-      item.kind === "call" || item.kind === "hole" ? [item] : [],
+      item.kind === "call" || item.kind === "loss" ? [item] : [],
     ),
   );
   const calls = callsAmong(events);
@@ -76,7 +76,7 @@ export function callsPicture(timelines: SessionTimeline[]): Content {
 
   const drawn = columns.map(({ things, x }) => {
     const own = callsAmong(things);
-    const hole = things.find((event) => event.kind === "hole");
+    const loss = things.find((event) => event.kind === "loss");
     const band = (kind: string, title?: string) =>
       html`<rect class="${kind}" x="${x()}" width="${width()}" height="100%">${title && html`<title>${title}</title>`}</rect>`;
     const marks = lanes.map((lane, at) => {
@@ -91,13 +91,13 @@ export function callsPicture(timelines: SessionTimeline[]): Content {
       own.some(({ afterLastEdit }) => afterLastEdit === true)
         ? band("tail")
         : own.some(({ afterLastEdit }) => isUnknown(afterLastEdit)) && band("unsure"),
-      hole && band("hatched hole", eventText(hole)),
+      loss && band("hatched hole", eventText(loss)),
       marks,
       things.some(isLastEdit) && html`<line class="rule" x1="${x(1)}" x2="${x(1)}" y2="100%"/>`,
     ];
   });
 
-  const holes = events.length > calls.length;
+  const hasLosses = events.length > calls.length;
   const tail = calls.some(({ afterLastEdit }) => afterLastEdit === true);
   const unsure = calls.some(({ afterLastEdit }) => isUnknown(afterLastEdit));
   const key = [
@@ -108,7 +108,7 @@ export function callsPicture(timelines: SessionTimeline[]): Content {
     events.some(isLastEdit) && swatch("repeat upright", "last recorded edit"),
     tail && swatch("tail", "after the last edit"),
     unsure && swatch("unsure", "unknown whether after the last edit"),
-    holes && swatch("hatched hole", "hole in the capture (full height)"),
+    hasLosses && swatch("hatched hole", "hole in the capture (full height)"),
   ];
   const caption = [
     `The log shows ${plural(calls.length, "call")}, drawn in order${each > 1 ? `, ${each} to a column` : ""}.`,

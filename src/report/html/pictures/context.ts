@@ -66,7 +66,7 @@ export function contextPicture(timelines: SessionTimeline[], jump = Infinity): C
       size > 0 && block(grown > 0 ? "jumped" : "ok", size, size),
       grown > 0 && block("jump", size, Math.min(grown, size)),
       rule("compaction", "rule"),
-      rule("hole", "rule hole"),
+      rule("loss", "rule hole"),
       at % Math.ceil(columns.length / MOST_LABELS) === 0 &&
         html`<text x="${x(0.5)}" y="100%" dy="1.3em">${things[0]?.row.step}</text>`,
     ]}</g>`;
@@ -78,7 +78,7 @@ export function contextPicture(timelines: SessionTimeline[], jump = Infinity): C
     peak > 0 && swatch("ok", "input tokens"),
     steps.some(isJump) && swatch("jump", `a jump of more than ${formatNumber(jump)}`),
     came("compaction") && swatch("repeat upright", "compaction"),
-    came("hole") && swatch("gap upright", "hole in the capture"),
+    came("loss") && swatch("gap upright", "hole in the capture"),
     unknown > 0 && swatch("hatched", "size unknown"),
   ];
   const caption = [

@@ -1,8 +1,7 @@
 import type { EvidenceId } from "../../../model/evidence.ts";
 import { all, data } from "./data.ts";
 import { showEntries } from "./entries.ts";
-import { showLog } from "./show.ts";
-import { showStatus } from "./status.ts";
+import { showLog, showStatus } from "./show.ts";
 
 const switches = { off: new Set<EvidenceId>(), on: new Set<EvidenceId>() };
 const chips = all<HTMLButtonElement>(".chip").map((button) => ({

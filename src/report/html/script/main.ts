@@ -1,7 +1,7 @@
 import { enableChips } from "./chips.ts";
 import { all } from "./data.ts";
+import { makeSortable } from "./entries.ts";
 import { enableRuns } from "./runs.ts";
-import { makeSortable } from "./sort.ts";
 
 // The page's script. The build bundles it with the command's own verdict and score code.
 

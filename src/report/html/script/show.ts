@@ -2,6 +2,7 @@ import { formatNumber, plural } from "../../../catalog/says.ts";
 import { AS_CAPTURED, neededEvidence, type Switches, VERDICTS } from "../../../catalog/verdict.ts";
 import { DIMENSION_IDS } from "../../../model/evidence.ts";
 import { headline, NEED_NAMES, type Need, share, VERDICT_NAMES } from "../../words/audit.ts";
+import { type Content, html } from "../markup.ts";
 import { percent } from "../parts.ts";
 import { fixList } from "../sections/fixes.ts";
 import { countOf } from "../sections/verdicts.ts";
@@ -9,14 +10,14 @@ import { remainingFixes, type WhatIfLog, type WhatIfResult, whatIf } from "../wh
 import { all, write } from "./data.ts";
 
 /** A question whose verdict, or share of answered runs, the switches have changed. */
-export interface Change {
+interface Change {
   result: WhatIfResult;
   gained: boolean;
 }
 
 const capturedFixes = new Map(all("[data-fixes]").map((list) => [list, list.innerHTML]));
 
-/** Stands in for the figures, which no switch may invent or leave in place. */
+/** Shown in place of the figures while a chip is switched, since the page cannot count again. */
 function note(result: WhatIfResult, before: WhatIfResult, { off }: Switches): string {
   const { question, verdict, runs, lacks } = result;
   if (verdict === "answered") {
@@ -91,4 +92,45 @@ export function showLog(log: WhatIfLog, index: number, switches: Switches) {
     }
   }
   return { audit, changes };
+}
+
+function changed(label: string, changes: readonly Change[]): Content {
+  const named = changes.map(({ result: { id, runs } }) =>
+    runs.total > 1 && runs.answered > 0
+      ? `${id} (now ${formatNumber(runs.answered)} of ${plural(runs.total, "run")})`
+      : id,
+  );
+  const distinct = [...new Set(named)];
+  return (
+    distinct.length > 0 && html`<p><b>${label} ${distinct.length}: </b>${distinct.join(", ")}</p>`
+  );
+}
+
+/** The bar that stays in view while any switch is set, since its effects may be off the screen. */
+export function showStatus(
+  logs: readonly ReturnType<typeof showLog>[],
+  { off, on }: Switches,
+): void {
+  const conditions = [
+    ...(off.size > 0 ? [`without ${[...off].join(", ")}`] : []),
+    ...(on.size > 0 ? [`with ${[...on].join(", ")} on every record`] : []),
+  ].join(" and ");
+  document.body.classList.toggle("switched", conditions !== "");
+  // The style sheet prints it in the margin of every sheet.
+  document.documentElement.style.setProperty(
+    "--switches",
+    conditions && `"Not as captured: ${conditions}"`,
+  );
+
+  const answered = logs.map(
+    ({ audit }) => `${countOf("answered", audit)} of ${audit.questions.length}`,
+  );
+  const many = logs.some(({ audit }) => audit.log.runs > 1);
+  const changes = logs.flatMap((log) => log.changes);
+  const having = (gained: boolean) => changes.filter((change) => change.gained === gained);
+  const { source } =
+    html`<p><b>${answered.join(", ")} answered${many && " in the average run"}</b> ${conditions}</p>
+    ${changed("Loses", having(false))}${changed("Earns", having(true))}
+    ${changes.length === 0 && html`<p>No verdict changes.</p>`}`;
+  for (const status of all("#switched [role=status]")) status.innerHTML = source;
 }

@@ -1,23 +1,91 @@
-import type { Audit, MissingEvidence, QuestionResult } from "../../../audit/audit-schema.ts";
+import type {
+  Audit,
+  Figures,
+  MissingEvidence,
+  QuestionResult,
+} from "../../../audit/audit-schema.ts";
 import { groupOf } from "../../../catalog/catalog.ts";
 import { isCore } from "../../../catalog/question.ts";
-import { plural } from "../../../catalog/says.ts";
-import { gapText, sourcesOf, VERDICT_NAMES } from "../../words/audit.ts";
-import { html } from "../markup.ts";
+import { formatNumber, plural } from "../../../catalog/says.ts";
+import type { Scalar } from "../../../catalog/selection.ts";
+import type { Item } from "../../../catalog/subtotal.ts";
+import { neededEvidence } from "../../../catalog/verdict.ts";
+import { DIMENSION_IDS, type EvidenceId } from "../../../model/evidence.ts";
+import { gapText, NEED_NAMES, sourcesOf, VERDICT_NAMES } from "../../words/audit.ts";
+import { type Content, html, joined } from "../markup.ts";
+import type { Section } from "../parts.ts";
 import {
   asCaptured,
   citations,
   folded,
   follows,
   list,
+  mark,
   prose,
-  type Section,
+  questionLink,
   SIGN,
   sentence,
   shareOfRuns,
   summaryOf,
+  table,
 } from "../parts.ts";
-import { figures } from "./figures.ts";
+
+const MOST_ROWS = 12;
+
+/** Small amounts, such as costs, keep their digits. */
+function scalar(value: Scalar | undefined): string {
+  if (value === null || value === undefined) return "–";
+  if (typeof value !== "number") return String(value);
+  return Math.abs(value) < 1 ? String(Number(value.toPrecision(3))) : formatNumber(value);
+}
+
+function items(name: string, rows: readonly Item[]): Content {
+  const columns = [...new Set(rows.flatMap(Object.keys))].filter(
+    (column) => column !== "file" && column !== "line",
+  );
+  const line = (item: Item) =>
+    html`<tr>${columns.map((column) => html`<td>${scalar(item[column])}</td>`)}<td>${citations([{ file: String(item.file), line: Number(item.line) }])}</td></tr>`;
+  return table(name, [...columns, "where"], rows.map(line));
+}
+
+function figure(name: string, value: Figures[string]): Content {
+  if (value === null) return "unknown";
+  if (typeof value === "number") return scalar(value);
+  const entries: (Scalar | Item)[] = Array.isArray(value)
+    ? value
+    : Object.entries(value).map(([key, amount]) => `${key} ${scalar(amount)}`);
+  if (entries.length === 0) return "none";
+  const shown = entries.slice(0, MOST_ROWS);
+  const rows = shown.filter((entry): entry is Item => typeof entry === "object" && entry !== null);
+  return [
+    rows.length > 0 ? items(name, rows) : joined((shown as Scalar[]).map(scalar)),
+    entries.length > MOST_ROWS && html` <span class="quiet">and more, in the JSON report</span>`,
+  ];
+}
+
+function definitions(title: string | false, values?: Figures, exact: string[] = []): Content {
+  const entry = ([name, value]: [string, Figures[string]]) =>
+    html`<dt>${name}</dt><dd>${figure(name, value)}${exact.includes(name) && " (exact)"}</dd>`;
+  return (
+    values && html`${title && html`<h5>${title}</h5>`}<dl>${Object.entries(values).map(entry)}</dl>`
+  );
+}
+
+/** A question's definition and all of its figures, folded away. */
+function figures(result: QuestionResult): Content {
+  const { means, answer, facts, atLeast, exact, ofAnsweredRuns } = result;
+  const some = answer ?? facts ?? atLeast ?? ofAnsweredRuns;
+  return (
+    (some || means) &&
+    html`<details>
+      <summary>${some ? "Figures" : "Definition"}</summary>
+      ${means && html`<p class="quiet">${prose(means)}</p>`}
+      ${definitions(false, answer ?? facts)}
+      ${definitions("Over the answered runs", ofAnsweredRuns)}
+      ${definitions("At least", atLeast, exact)}
+    </details>`
+  );
+}
 
 const OPEN_GAPS = { oneRun: 3, manyRuns: 1 };
 const MOST_GAPS = 10;
@@ -86,3 +154,42 @@ export const questionsSection = (audit: Audit): Section => ({
       html`<h3>${sentence(group)}</h3><div class="card">${results.map((result) => question(result, audit))}</div>`,
   ),
 });
+
+function cell({ needs, missing }: QuestionResult, id: EvidenceId) {
+  const lacks = missing.some(({ evidence }) => evidence === id);
+  if (!lacks && !neededEvidence(needs).includes(id)) return html`<td></td>`;
+  const met = needs.all.includes(id) ? "needs" : "may";
+  const need = lacks ? "lacks" : met;
+  return html`<td><span role="img" aria-label="${NEED_NAMES[need]}" data-dot="${need}" data-needs="${id}" data-met="${met}"></span></td>`;
+}
+
+export function matrixSection({ questions, evidence }: Audit): Section {
+  const barring = new Set(questions.flatMap(({ missing }) => missing.map((gap) => gap.evidence)));
+  const columns = evidence.filter(({ id, needed }) => needed || barring.has(id));
+  const spans = DIMENSION_IDS.map((id) => ({
+    id,
+    span: columns.filter(({ dimension }) => dimension === id).length,
+  })).filter(({ span }) => span > 0);
+  const line = (result: QuestionResult) =>
+    html`<tr ${follows(result)}><th scope="row">${mark(result.verdict)}${questionLink(result.id, result.id)}</th>${columns.map(({ id }) => cell(result, id))}</tr>`;
+  const key = Object.entries(NEED_NAMES).map(
+    ([need, name]) => html`<li><span data-dot="${need}"></span>${name}</li>`,
+  );
+  return {
+    id: "matrix",
+    name: "Matrix",
+    title: "Questions against evidence",
+    lead: "Read across for what a question needs, and down for what rests on a piece of evidence.",
+    body: html`<ul class="legend">${key}</ul>
+      <div class="card"><div class="scroll" role="group" aria-labelledby="matrix-title" tabindex="0">
+        <table class="matrix">
+          <colgroup></colgroup>${spans.map(({ span }) => html`<colgroup span="${span}"></colgroup>`)}
+          <thead>
+            <tr><td></td>${spans.map(({ id, span }) => html`<th scope="colgroup" colspan="${span}">${id}</th>`)}</tr>
+            <tr><td></td>${columns.map(({ id }) => html`<th scope="col"><span>${id}</span></th>`)}</tr>
+          </thead>
+          ${inGroups(questions).map(([, results]) => html`<tbody>${results.map(line)}</tbody>`)}
+        </table>
+      </div></div>`,
+  };
+}

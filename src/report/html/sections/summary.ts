@@ -1,8 +1,9 @@
 import type { Audit, QuestionResult } from "../../../audit/audit-schema.ts";
-import { plural } from "../../../catalog/says.ts";
-import { describeLog, gapText, keyQuestions } from "../../words/audit.ts";
-import { schemaNotices } from "../../words/schema.ts";
+import { formatNumber, plural } from "../../../catalog/says.ts";
+import { describeLog, gapText, keyQuestions, unknownTypes } from "../../words/audit.ts";
+import { schemaNotes, schemaNotices } from "../../words/schema.ts";
 import { type Content, html, type Markup } from "../markup.ts";
+import type { Section } from "../parts.ts";
 import {
   asCaptured,
   citations,
@@ -18,8 +19,6 @@ import {
 } from "../parts.ts";
 import { fixesOf } from "./fixes.ts";
 import { verdictCounts, verdictStrip } from "./verdicts.ts";
-
-const MOST_FORMATS = 2;
 
 /** A log by its file, or by the folder that holds all of them. `files` has its first and last. */
 export function logName(
@@ -63,13 +62,6 @@ function otherUnknowns({ questions, log }: Audit, key: readonly QuestionResult[]
   </div>`;
 }
 
-/** More than a few formats are only counted here, and listed at the end of the page. */
-function whatWasRead(audit: Audit): string {
-  const { length } = audit.log.schemes;
-  const line = describeLog(audit);
-  return length > MOST_FORMATS ? `${length} formats${line.slice(line.indexOf(" · "))}` : line;
-}
-
 /** The calls that never ended, which is what the reader of a killed run wants first. */
 const whereStuck = (result: QuestionResult) =>
   html`<div ${follows(result)}><b>${questionLink(result.id, result.ask)}</b> ${asCaptured([summaryOf(result), citations(result.citations)])}</div>`;
@@ -86,7 +78,7 @@ export function summary(audit: Audit, highlights: Content): Markup {
     ...schemaNotices(audit),
     ...warnings,
   ].filter(Boolean);
-  return html`<p class="lead">${whatWasRead(audit)}</p>
+  return html`<p class="lead">${describeLog(audit)}</p>
     ${list(notices, "notices")}
     ${log.runs > 1 && html`<p class="quiet">Each block is a question, filled to the share of runs that hold its evidence.</p>`}
     ${verdictStrip(audit)}
@@ -103,4 +95,45 @@ export function summary(audit: Audit, highlights: Content): Markup {
       </div>
     </div>
     ${otherUnknowns(audit, key)}`;
+}
+
+const MOST_TYPES = 20;
+
+function whatWasRead({ log }: Audit): Content {
+  const types = unknownTypes(log)
+    .slice(0, MOST_TYPES)
+    .map(([type, count]) => `${type} (${formatNumber(count)})`);
+  const facts = [
+    `${plural(log.records, "record")} in ${plural(log.files, "file")}.`,
+    ...log.schemes.map(({ title, runs }) => `${title}: ${plural(runs, "run")}.`),
+    [`${plural(log.damaged, "damaged line")}.`, citations(log.damagedAt)],
+    log.copiedFiles !== undefined &&
+      `${plural(log.copiedFiles, "file")} not read, as each is the start of another.`,
+    log.skippedFiles > 0 && `${plural(log.skippedFiles, "file")} that no format recognises.`,
+    types.length > 0 && `Record types that the reader does not know: ${types.join(", ")}.`,
+  ];
+  return log.records > 0 && html`<h3>What was read</h3>${list(facts.filter(Boolean), "notes")}`;
+}
+
+/** The schemes of one format share most of their blind spots, and each is said once. */
+function blindSpots({ log: { schemes } }: Audit): Content[] {
+  return schemes.map(({ title, blindSpots: own }, index) => {
+    const said = schemes.slice(0, index).flatMap((earlier) => earlier.blindSpots);
+    const spots = own.filter((spot) => !said.includes(spot));
+    return spots.length > 0 && html`<h3>${title}: blind spots</h3>${list(spots, "notes")}`;
+  });
+}
+
+export function aboutSection(audit: Audit): Section {
+  const notes = schemaNotes(audit).map(
+    ({ title, items }) => html`<h3>${title}</h3>${list(items, "notes")}`,
+  );
+  const parts = [whatWasRead(audit), ...notes, ...blindSpots(audit)].filter(Boolean);
+  const what = audit.log.records > 0 ? "log" : "scheme";
+  return {
+    id: "log",
+    name: `The ${what}`,
+    title: `About the ${what}`,
+    body: parts.length > 0 && parts,
+  };
 }

@@ -4,7 +4,7 @@ import { isUnknown, lacksFor } from "../../evidence/unknown.ts";
 import { remembered } from "../../model/collections.ts";
 import { paintFor, type Terminal } from "../../report/terminal.ts";
 import { amount, describeEvent } from "../../report/timeline/describe.ts";
-import { eventLine } from "../../report/timeline/lines.ts";
+import { eventLine } from "../../report/timeline/render.ts";
 import {
   type SessionTimeline,
   type TimelineEvent,
@@ -28,7 +28,7 @@ function printableEvent(event: TimelineEvent): TimelineEvent | undefined {
     }
     case "turnEnd": {
       const { ending, input } = event.row;
-      // Spans leave when they end, so a turn under way looks like one that lost its end.
+      // A span is exported when it ends, so a turn under way looks like one that lost its end.
       return ending === "open" || (isUnknown(ending) && isUnknown(input)) ? undefined : event;
     }
     default:
@@ -41,7 +41,7 @@ function printableEvent(event: TimelineEvent): TimelineEvent | undefined {
  * the event is printed again.
  */
 function identityOf(event: TimelineEvent): string {
-  if (event.kind === "hole") return `hole ${event.row.sign}`;
+  if (event.kind === "loss") return `loss  ${event.row.sign}`;
   const { kind, row } = event;
   const tokens = kind === "turnEnd" || kind === "modelCall" ? [row.input, row.output] : [];
   const amounts = tokens.map((part) => amount(part));
@@ -49,7 +49,7 @@ function identityOf(event: TimelineEvent): string {
 }
 
 /** Prints the events of growing runs as `timeline` does, each once. */
-export class Narrator {
+export class EventPrinter {
   readonly #terminal: Terminal;
   readonly #jump: number;
   /** By session, the identities of its events. */

@@ -7,7 +7,7 @@ export const restAfter = (workMs: number): number =>
   Math.max(SHORTEST_REST_MS, REST_PER_WORK * workMs);
 
 /** Repeats some work on request, with a rest after each time. Requests during a rest become one. */
-export class Pacer {
+export class Throttle {
   readonly #work: () => void;
   #timer: NodeJS.Timeout | undefined;
   #restEnds = 0;
