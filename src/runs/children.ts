@@ -46,7 +46,9 @@ function matchChildren(parent: Session, children: readonly Session[], absentChil
     (call) => !claimed.has(call) && typeof call.outcome.spawned !== "string",
   );
   const started = unclaimed.filter(didSpawn);
-  const spare = children.filter((child) => !child.spawnedBy).length;
+  const spare = children.filter(
+    ({ spawnedBy, facts }) => !spawnedBy && facts.spawnCall !== null,
+  ).length;
   const undecided = unclaimed.filter((call) => !didSpawn(call) && mayHaveSpawned(call));
   for (const call of undecided.slice(Math.max(0, spare - started.length))) {
     addLoss(parent, call, MAYBE_ABSENT);

@@ -32,15 +32,24 @@ const exited = (code, group) => ({
   error: `Output: no\nExit Code: ${code}\nSignal: (none)\nProcess Group PGID: ${group}`,
 });
 
+const at = (seconds) => Date.UTC(2026, 0, 1, 0, 0, seconds);
 const transcript = (records, agentId = undefined) =>
   records.flat().map((one, n) => ({
     ...{ uuid: `${agentId}${n}`, parentUuid: n === 0 ? null : `${agentId}${n - 1}` },
     ...{ sessionId: "s", agentId, ...one },
-    timestamp: new Date(Date.UTC(2026, 0, 1, 0, 0, n)).toISOString(),
+    timestamp: new Date(at(n)).toISOString(),
   }));
+
+const exit = (requests, from = 0, to = 99) => ({
+  ...{ sessionId: "s", project: "/p", startTime: at(from), timestamp: at(to) },
+  models: { m: { requests, inputTokens: 100 * requests, outputTokens: 5 * requests } },
+});
+const withExits = async (records, ...exits) =>
+  (await auditFiles({ "s.jsonl": transcript(records), "usage_record.jsonl": exits })).asked;
 
 const ofChild = request({ subagent_id: "x" });
 const FILES = {
+  "usage_record.jsonl": [exit(6)],
   "chats/s.jsonl": transcript([
     prompt(),
     call("a", "run_shell_command", { command: "test" }, exited(2, 41)),
@@ -81,7 +90,7 @@ test("the format conforms", async () => {
 test("its files are its own, and a subagent whose transcript is absent leaves totals unknown", async () => {
   const { "subagents/s/agent-x.jsonl": _, ...rest } = FILES;
   expect((await auditFiles(FILES)).log).toMatchObject({
-    files: 3,
+    files: 4,
     producers: [{ name: "Qwen Code" }],
   });
   const { asked } = await auditFiles(rest);
@@ -91,7 +100,7 @@ test("its files are its own, and a subagent whose transcript is absent leaves to
 test("a request that only the telemetry has is a side call", async () => {
   const compaction = [request(), system("chat_compression", { info: { originalTokenCount: 9 } })];
   const memories = request({ subagent_name: "managed-auto-memory-extractor" });
-  const asked = await ask(transcript([prompt(), compaction, reply(), memories]));
+  const asked = await withExits([prompt(), compaction, reply(), memories], exit(3));
   expect(asked["model-calls"].answer.count).toBe(1);
   expect(asked["token-usage"].answer).toMatchObject({ input: 300, output: 15 });
   expect(asked.compactions.answer.count).toBe(1);
@@ -113,4 +122,70 @@ test("a turn that ends in a text is over, for a reason that is not known", async
   const { asked } = await auditFiles(FILES);
   expect(asked["turn-endings"]).toMatchObject({ verdict: "unknown", atLeast: { count: 2 } });
   expect(asked["token-usage"].soFar).toBe(false);
+});
+
+test("only the totals at exit show whether the chat has every request", async () => {
+  const usage = async (...exits) =>
+    (await withExits([prompt(), reply(), prompt(), reply()], ...exits))["token-usage"];
+  const unknown = { verdict: "unknown", atLeast: { input: 200 } };
+  expect((await usage(exit(2))).answer.input).toBe(200);
+  expect((await usage(exit(3))).answer).toMatchObject({ input: 300, output: 15 });
+  expect((await usage(exit(1, 0, 2), exit(2, 3))).answer.input).toBe(200);
+  expect(await usage()).toMatchObject(unknown);
+  // The first process was killed, and then the second.
+  expect(await usage(exit(2, 3))).toMatchObject(unknown);
+  expect(await usage(exit(1, 0, 2))).toMatchObject(unknown);
+  // The second process does not know of the first one's extra request.
+  expect(await usage(exit(2, 0, 2), exit(2, 3))).toMatchObject(unknown);
+});
+
+test("requests that may be missing leave the steps answered, and other sessions' totals are no runs", async () => {
+  const other = { ...exit(9), sessionId: "other" };
+  const asked = await withExits([prompt(), reply(), reply()], other);
+  expect(asked["model-calls"]).toMatchObject({ answer: { count: 2 }, runs: { total: 1 } });
+  expect(asked["context-growth"].verdict).toBe("answered");
+  expect((await withExits([prompt(), reply()], exit(3)))["model-calls"].answer.count).toBe(1);
+});
+
+const ofAgent = (id) => {
+  const prompt_id = `s#${id}#0`;
+  const wrote = {
+    function_name: "write_file",
+    function_args: { file_path: "/m.md", content: "x" },
+  };
+  const uiEvent = { "event.name": "qwen-code.tool_call", prompt_id, status: "success", ...wrote };
+  return [request({ prompt_id }), system("ui_telemetry", { uiEvent }), request({ prompt_id })];
+};
+
+test("the calls of the memory agent count, and it stands in for no absent subagent", async () => {
+  const memories = ofAgent("managed-auto-memory-extractor-85fb");
+  const asked = await withExits([prompt(), reply(), memories], exit(3));
+  expect(asked["tool-calls"].answer).toEqual({ count: 1, byTool: { write_file: 1 } });
+  expect(asked["files-changed"].answer.count).toBe(1);
+  expect(asked["subagent-usage"].answer.input).toBe(200);
+  expect(asked["spawned-by"].answer.count).toBe(0);
+  const spawn = call("b", "agent", { prompt: "look" }, { output: "seen" });
+  const lacking = await withExits([prompt(), spawn, reply(), memories], exit(4));
+  expect(lacking["tool-calls"].verdict).toBe("unknown");
+});
+
+test("the calls of any other agent with no transcript make the count a bound", async () => {
+  const asked = await withExits([prompt(), ofAgent("worker-1"), reply()], exit(3));
+  expect(asked["tool-calls"].verdict).toBe("unknown");
+});
+
+test("a count of reasoning that follows from the length of its text is an estimate", async () => {
+  const thinking = (text) => step({ text, thought: true });
+  const share = async (...texts) =>
+    (await withExits([prompt(), ...texts.map(thinking)], exit(texts.length)))["token-usage"].answer;
+  expect(await share("8 chars.")).toMatchObject({ output: 5, reasoning: null });
+  expect(await share("8 chars.", "far more than eight chars")).toMatchObject({ reasoning: 4 });
+});
+
+test("cache writes with a rate of their own leave the cost a bound", async () => {
+  const model = "claude-sonnet-4-5";
+  const said = record("assistant", [{ text: "done" }], { model, usageMetadata });
+  const asked = await withExits([prompt(), request({ model }), said], exit(1));
+  expect(asked["token-usage"].answer).toMatchObject({ input: 100, cacheWrite: null });
+  expect(asked.cost.verdict).toBe("unknown");
 });

@@ -4,9 +4,11 @@ import { remembered } from "../../model/collections.ts";
 import type { Scheme } from "../../model/scheme.ts";
 import { inFields, inFieldsAfter, never, under, words } from "../declare.ts";
 import type { Format } from "../format.ts";
+import type { QwenNote } from "./notes.ts";
 import { QwenReader } from "./reader.ts";
-import { type QwenNote, resolveRun } from "./resolve.ts";
+import { resolveRun } from "./resolve.ts";
 import { TOOLS } from "./tools.ts";
+import { exitOf } from "./usage.ts";
 
 const inPart = inFieldsAfter("message.parts[].");
 const inUsage = inFieldsAfter("usageMetadata.");
@@ -40,7 +42,10 @@ const SCHEME: Scheme = {
     "turn-link": inFields("type"),
     "input-tokens": inUsage("promptTokenCount"),
     "output-tokens": inUsage("candidatesTokenCount"),
-    "side-call-tokens": inEvent("input_token_count", "output_token_count"),
+    "side-call-tokens": {
+      fields: [...inEvent("input_token_count", "output_token_count").fields, "models"],
+      fix: "Audit ~/.qwen/usage_record.jsonl with the chats, once Qwen Code has exited.",
+    },
     "cache-tokens": inUsage("cachedContentTokenCount"),
     "reasoning-tokens": inUsage("thoughtsTokenCount"),
     "context-window": inFields("contextWindowSize"),
@@ -57,10 +62,11 @@ const SCHEME: Scheme = {
   },
   blindSpots: [
     "The HTTP client sends a failed request again up to three times, and only a fourth failure is recorded.",
-    "Some small requests, as for a title or a suggested prompt, leave no usage.",
+    "Some requests, as to recall a memory, judge a command or suggest a prompt, are only in the totals of `usage_record.jsonl`. Without that file, tokens and cost are lower bounds.",
     "No finish reason is kept, so an answer cannot be told from a text that a limit cut short.",
-    "Tokens that were written to a cache are not counted apart.",
-    "The agent that extracts memories has no transcript. Its requests are side calls, and its tool calls are not counted.",
+    "Cache writes are not counted apart, so the cost is a lower bound where they have a rate of their own.",
+    "Where the provider does not count reasoning, Qwen Code estimates it. Such a count is unknown.",
+    "The agent that extracts memories has no transcript. It is a side call or, if it uses a tool, a subagent whose results are unknown.",
   ],
 };
 
@@ -68,8 +74,14 @@ const SCHEME: Scheme = {
 const isMeta = (record: JsonObject) =>
   "parentSessionId" in record && "agentType" in record && "agentId" in record;
 
+/** A line of `usage_record.jsonl`. */
+const isExit = (record: JsonObject) =>
+  "sessionId" in record && "models" in record && "startTime" in record && "project" in record;
+
 const recognises = (record: JsonObject) =>
-  isMeta(record) || ("parentUuid" in record && Array.isArray(object(record.message).parts));
+  isMeta(record) ||
+  isExit(record) ||
+  ("parentUuid" in record && Array.isArray(object(record.message).parts));
 
 /** The chat recordings of Qwen Code, with those of its subagents. */
 export const qwenCode: Format<QwenNote> = {
@@ -83,24 +95,28 @@ export const qwenCode: Format<QwenNote> = {
   fields: [
     ...words(`uuid parentUuid sessionId timestamp type subtype cwd version model usageMetadata
       contextWindowSize forkedFrom agentId agentName agentRound agentType parentSessionId
-      parentAgentId toolUseId`),
+      parentAgentId toolUseId models startTime project`),
     ...under("toolCallResult", words("callId status resultDisplay.exitCode")),
     ...under("systemPayload", words("info titleSource")),
     ...under(
       "message.parts[]",
-      words("functionResponse.id functionResponse.name functionCall.id functionCall.name"),
+      words("thought functionResponse.id functionResponse.name functionCall.id functionCall.name"),
     ),
   ],
   bulk: [
     "systemPayload.uiEvent",
     ...under("message.parts[]", words("text functionCall.args functionResponse.response")),
   ],
-  homes: [".qwen/projects"],
+  homes: [".qwen"],
   childrenHaveOwnFiles: true,
   recognises,
   open(out) {
     const readers = new Map<string, QwenReader>();
     return (record) => {
+      if (isExit(record)) {
+        out.note(String(record.sessionId), `exit ${record.timestamp}`, exitOf(record));
+        return;
+      }
       const agent = name(record.agentId);
       if (agent && isMeta(record)) {
         const [parent, spawnCall] = [name(record.parentAgentId), name(record.toolUseId)];

@@ -12,7 +12,7 @@ export const qwenCodeAgent: KnownAgent = {
       privacy: { usageStatisticsEnabled: false },
     },
   },
-  logs: { "session log": ".qwen/projects" },
+  logs: { "session log": ".qwen" },
   tools: {
     // Without a range, a second read says only that the file is unchanged.
     read: {

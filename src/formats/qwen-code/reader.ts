@@ -2,27 +2,15 @@ import type { Builder } from "../../builder/builder.ts";
 import { sizeOf } from "../../builder/content.ts";
 import { NO_FINISH_REASON } from "../../builder/providers.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
-import { lackingUsage, readUsage, type UsageLayout } from "../../builder/usage.ts";
+import { lackingUsage, readUsage } from "../../builder/usage.ts";
 import { count, name, number, object, objects, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { EMPTY, type MissingReason } from "../../model/cell.ts";
 import type { LossFacts } from "../../model/facts.ts";
 import { words } from "../declare.ts";
-import { type QwenNote, sessionIdOf } from "./resolve.ts";
-import { resultOf } from "./tools.ts";
-
-/** With Gemini's own API the output lacks the reasoning, which the total then shows. */
-const USAGE: UsageLayout = {
-  inputIncludesCache: true,
-  outputIncludesReasoning: true,
-  keys: {
-    promptTokenCount: "input",
-    candidatesTokenCount: "output",
-    cachedContentTokenCount: "cacheRead",
-    thoughtsTokenCount: "reasoning",
-    totalTokenCount: "total",
-  },
-};
+import { type QwenNote, sessionIdOf } from "./notes.ts";
+import { outcomeOf, resultOf, showsDiff } from "./tools.ts";
+import { isEstimate, USAGE } from "./usage.ts";
 
 const BOOKKEEPING = new Set<unknown>(
   words(`slash_command at_command attribution_snapshot file_history_snapshot rewind session_model
@@ -50,6 +38,9 @@ const SCRIPT: LossFacts = {
   tables: ["toolCalls", "edits"],
 };
 
+/** A subagent's prompt id is `<session>#<agent>#<round>`. */
+const agentIn = (promptId: unknown) => /^[^#]+#([^#]+)#\d+$/.exec(name(promptId) ?? "")?.[1];
+
 /** Reads the records of one agent: the session's own, or a subagent. */
 export class QwenReader {
   readonly #out: Builder<QwenNote>;
@@ -70,7 +61,12 @@ export class QwenReader {
       version: name(first.version),
       cwd: name(first.cwd),
     });
-    out.note(this.#root, `agent ${this.#agent}`, { kind: "transcript", agent: this.#agent });
+    const isFork = Boolean(first.forkedFrom);
+    out.note(this.#root, `agent ${this.#agent}`, {
+      kind: "transcript",
+      agent: this.#agent,
+      isFork,
+    });
   }
 
   read(record: JsonObject): void {
@@ -125,13 +121,19 @@ export class QwenReader {
     const carriesOn = this.#agent && calls.length > 0 && !usage && agentRound === undefined;
     if (!carriesOn) {
       const key = this.#keyOf("transcript", object(usage));
+      const model = name(record.model);
+      const tokens = readUsage(usage, USAGE);
+      const thoughts = parts.filter(({ thought }) => thought);
+      const estimate = isEstimate(object(usage), thoughts) ? number(tokens.reasoning) : undefined;
+      if (estimate !== undefined) tokens.reasoning = undefined;
       session.response({
         key,
-        model: name(record.model),
-        usage: readUsage(usage, USAGE),
+        model,
+        usage: tokens,
         contextWindow: count(record.contextWindowSize),
       });
-      const note = { kind: "transcript", agent: this.#agent, response: key } as const;
+      const thinks = thoughts.length > 0;
+      const note = { kind: "response", agent: this.#agent, key, model, thinks, estimate } as const;
       this.#out.note(this.#root, `response ${this.#agent} ${key}`, note);
       this.#response = { key, size: 0 };
     }
@@ -142,8 +144,7 @@ export class QwenReader {
       session.amend("modelCalls", response.key, said);
     }
     for (const { id, name: tool, args: input } of calls) {
-      const diff = (object(input).content ?? object(input).new_string) !== undefined || undefined;
-      session.call({ id: name(id), tool: name(tool), input, diff });
+      session.call({ id: name(id), tool: name(tool), input, diff: showsDiff(input) });
       if (tool === "exec") session.lose(SCRIPT);
     }
     if (calls.length === 0 && parts.length > 0) session.mayEndTurn(NO_FINISH_REASON);
@@ -153,7 +154,7 @@ export class QwenReader {
   #telemetry(event: JsonObject, record: JsonObject): void {
     const session = this.#session;
     const kind = name(event["event.name"])?.replace(/^qwen-code\./, "");
-    const agent = name(event.subagent_id ?? event.subagent_name);
+    const agent = name(event.subagent_id) ?? agentIn(event.prompt_id) ?? name(event.subagent_name);
     const endTime = time(record.timestamp);
     const started = endTime && endTime - (number(event.duration_ms) ?? 0);
     const request = { model: name(event.model), time: started, endTime };
@@ -169,9 +170,10 @@ export class QwenReader {
       };
       const response = this.#keyOf(`telemetry ${agent}`, usage);
       const key = `request ${agent} ${response}`;
-      const place = { key, time: endTime, byTime: true, turn: session.turn };
+      // The turn that is open is the session's own, and not a subagent's.
+      const place = { key, time: endTime, byTime: true, turn: agent ? null : session.turn };
       const facts = { ...request, usage: readUsage(usage, USAGE) };
-      this.#out.note(this.#root, key, { kind: "request", agent, response, place, facts });
+      this.#out.note(this.#root, key, { kind: "request", agent, key: response, place, facts });
     } else if (kind === "api_error") {
       const purpose = agent === undefined ? undefined : "other";
       session.response({
@@ -182,8 +184,17 @@ export class QwenReader {
       });
       if (agent === undefined) session.mayEndTurn("error");
     } else if (kind !== "tool_call") session.unknownRecord(kind, record, "ui_telemetry/");
-    else if (event.decision !== undefined) {
-      session.approval({ callId: name(event.call_id), ...DECISIONS.get(event.decision) });
+    else {
+      const id = name(event.call_id);
+      if (event.decision !== undefined) {
+        session.approval({ callId: id, ...DECISIONS.get(event.decision) });
+      }
+      if (agent === undefined) return;
+      const [tool, input] = [name(event.function_name), event.function_args];
+      const call = { ...this.#out.describeCall(tool, input), id, diff: showsDiff(input) };
+      const facts = { ...call, ...outcomeOf(event), time: started, endTime };
+      const place = { key: name(record.uuid), time: endTime, byTime: true, turn: null };
+      this.#out.note(this.#root, `call ${place.key}`, { kind: "call", agent, place, facts });
     }
   }
 }

@@ -1,63 +1,88 @@
 import type { Builder } from "../../builder/builder.ts";
-import type { RecordPlace, ResponseEvent } from "../../builder/events.ts";
 import type { Note } from "../../builder/sink.ts";
 import type { LossFacts } from "../../model/facts.ts";
-
-/** The notes of one session and its subagents. `agent` is left out for the session's own. */
-export type QwenNote =
-  /** A transcript has this agent, or this response of it. */
-  | { kind: "transcript"; agent?: string; response?: string }
-  /** The telemetry in the session's file has a request, which is `response` if a transcript has it. */
-  | { kind: "request"; agent?: string; response: string; place: RecordPlace; facts: ResponseEvent }
-  | { kind: "meta"; agent: string; parent?: string; spawnCall?: string };
+import { notesOf, type QwenNote, sessionIdOf } from "./notes.ts";
+import { checkExits } from "./usage.ts";
 
 const UNMATCHED: LossFacts = {
   cause: "contradictory",
   detail: "the telemetry and the transcript have different requests",
   tables: ["modelCalls"],
 };
+const NO_TRANSCRIPT: LossFacts = {
+  cause: "lost",
+  evidence: "child-sessions",
+  detail: "the telemetry has calls of a subagent whose transcript is absent",
+  tables: ["sessions"],
+};
 
-export const sessionIdOf = (root: string, agent: string | undefined): string =>
-  agent === undefined ? root : `${root}/${agent}`;
+/** The ids of the agents that Qwen Code starts by itself, as to keep its memories. They have no transcript. */
+const OWN_AGENT = /^(managed-.*?)(?:-[\da-f]+)?$/;
 
-/** Links the subagents, and counts each request that no transcript has as a side call. */
-export function resolveRun(notes: readonly Note<QwenNote>[], out: Builder<never>, root: string) {
-  const written = notes.flatMap(({ value }) => (value.kind === "transcript" ? [value] : []));
-  const agents = new Set(written.map(({ agent }) => agent));
-  const responses = new Set(written.map(({ agent, response }) => `${agent} ${response}`));
-  const requests = new Set(
-    notes.flatMap(({ value }) =>
-      value.kind === "request" ? `${value.agent} ${value.response}` : [],
-    ),
-  );
+type QwenNotes = readonly Note<QwenNote>[];
+
+/** Returns the agents that have a session. One of Qwen Code's own has if it used a tool. */
+function linkAgents(notes: QwenNotes, out: Builder<never>, root: string) {
+  const metas = new Map(notesOf("meta", notes).map(({ value }) => [value.agent, value]));
+  const agents = new Set<string | undefined>();
+  for (const note of notesOf("transcript", notes)) {
+    const { agent } = note.value;
+    agents.add(agent);
+    if (agent === undefined) continue;
+    const { parent, spawnCall } = metas.get(agent) ?? {};
+    out.cite(note);
+    out.session(sessionIdOf(root, agent), { parent: sessionIdOf(root, parent), spawnCall });
+  }
+  for (const note of notesOf("call", notes).filter(({ value }) => !agents.has(value.agent))) {
+    const { agent, place, facts } = note.value;
+    const kind = OWN_AGENT.exec(agent)?.[1];
+    out.cite(note);
+    if (kind) {
+      agents.add(agent);
+      const child = { parent: root, spawnCall: null, agent: kind };
+      out
+        .session(sessionIdOf(root, agent), child)
+        .at(place)
+        .call({ ...facts });
+    } else out.session(root).lose(NO_TRANSCRIPT);
+  }
+  return agents;
+}
+
+/** A provider counts reasoning always or never, so one count that is no estimate clears the rest. */
+function restoreReasoning(notes: QwenNotes, out: Builder<never>, root: string) {
+  const responses = notesOf("response", notes).map(({ value }) => value);
+  const counted = responses.filter(({ thinks, estimate }) => thinks && estimate === undefined);
+  const models = new Set(counted.map(({ model }) => model));
+  for (const { agent, key, model, estimate: reasoning } of responses) {
+    if (reasoning === undefined || !models.has(model)) continue;
+    out.session(sessionIdOf(root, agent)).amend("modelCalls", key, { reasoning });
+  }
+}
+
+/** Links the subagents, and counts each request that no transcript has. */
+export function resolveRun(notes: QwenNotes, out: Builder<never>, root: string) {
+  const agents = linkAgents(notes, out, root);
+  const idOf = ({ value }: Note<QwenNote<"request" | "response">>) => `${value.agent} ${value.key}`;
+  const [requests, responses] = [notesOf("request", notes), notesOf("response", notes)];
+  const [requested, written] = [new Set(requests.map(idOf)), new Set(responses.map(idOf))];
   // If some response matches no request, an unmatched request may be that same call, and is not
   // counted again.
   const inDoubt = new Set(
-    written.flatMap(({ agent, response }) =>
-      response && !requests.has(`${agent} ${response}`) ? [agent] : [],
-    ),
+    responses.filter((note) => !requested.has(idOf(note))).map(({ value }) => value.agent),
   );
-  const metas = new Map(
-    notes.flatMap(({ value }) => (value.kind === "meta" ? [[value.agent, value] as const] : [])),
-  );
-  for (const note of notes) {
-    const { value } = note;
-    const { agent } = value;
+  for (const note of requests) {
+    const { agent, key, place, facts } = note.value;
     out.cite(note);
-    if (value.kind === "transcript" && agent !== undefined && value.response === undefined) {
-      const { parent, spawnCall } = metas.get(agent) ?? {};
-      out.session(sessionIdOf(root, agent), { parent: sessionIdOf(root, parent), spawnCall });
-    }
-    if (value.kind !== "request") continue;
     const session = out.session(sessionIdOf(root, agents.has(agent) ? agent : undefined));
-    if (responses.has(`${agent} ${value.response}`)) {
-      const { model, time, endTime } = value.facts;
-      session.amend("modelCalls", value.response, { model, time, endTime });
+    if (written.has(idOf(note))) {
+      const { model, time, endTime } = facts;
+      session.amend("modelCalls", key, { model, time, endTime });
     } else if (inDoubt.has(agent)) session.lose(UNMATCHED);
-    else {
-      // The turn that was open is the session's own, and not a subagent's.
-      const turn = agent === undefined ? value.place.turn : null;
-      session.at({ ...value.place, turn }).sideCall("other", { ...value.facts });
-    }
+    else if (agents.has(agent) && OWN_AGENT.test(agent ?? ""))
+      session.at(place).response({ ...facts });
+    else session.at(place).sideCall("other", { ...facts });
   }
+  restoreReasoning(notes, out, root);
+  checkExits(notes, out, root);
 }

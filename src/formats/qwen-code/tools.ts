@@ -4,7 +4,8 @@ import type { Tool, ToolTable } from "../../builder/tools.ts";
 import { name, number, object, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
-import { SAME_RESULT } from "../../model/facts.ts";
+import type { MissingReason } from "../../model/cell.ts";
+import { SAME_RESULT, type ToolCallFacts } from "../../model/facts.ts";
 import { allMeaning, words } from "../declare.ts";
 
 const SHELL = "run_shell_command";
@@ -30,6 +31,23 @@ const STATUSES = new Map<unknown, "ok" | "error">([
   ["error", "error"],
   ["cancelled", "error"],
 ]);
+
+export const showsDiff = (input: unknown): true | undefined =>
+  (object(input).content ?? object(input).new_string) !== undefined || undefined;
+
+const NO_TRANSCRIPT: MissingReason = {
+  cause: "blind-spot",
+  detail: "an agent that Qwen Code starts by itself has no transcript",
+};
+
+/** What a telemetry event says of how a call went. */
+export const outcomeOf = (event: JsonObject): ToolCallFacts => ({
+  finished: true,
+  status: STATUSES.get(name(event.status)),
+  exitCode: name(event.function_name) === SHELL ? NO_TRANSCRIPT : undefined,
+  result: NO_TRANSCRIPT,
+  response: NO_TRANSCRIPT,
+});
 
 const MARKER_LENGTH = 400;
 /** The last lines of a command's result. The process ids are new each time. */

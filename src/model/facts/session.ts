@@ -31,7 +31,7 @@ export interface SessionFacts extends Labels {
   version?: string;
   /** The session that started this one as a subagent. Left out, the session is a root. */
   parent?: Cell<string>;
-  /** The `id` of the parent's call that started it. A result's `spawned` serves as well. */
+  /** The `id` of the parent's call that started it, or `null` if none did. A result's `spawned` serves as well. */
   spawnCall?: Cell<string>;
   /** The session that a user forked this one from. A fork is a run of its own. */
   forkOf?: string;
