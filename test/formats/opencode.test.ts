@@ -78,6 +78,15 @@ test("tokens are a lower bound, since the title's are not recorded", async () =>
   });
 });
 
+test("so are a subagent's, where its prompt was given a title", async () => {
+  const titled = { ...prompt(), info: { role: "user", summary: { title: "Look" } } };
+  const asked = await ask([
+    PARENT,
+    exported([titled, reply()], { id: "ses_b", parentID: "ses_a" }),
+  ]);
+  expect(asked["subagent-usage"]).toMatchObject({ verdict: "unknown", atLeast: { input: 100 } });
+});
+
 test("a message that is missing shows in the session's total", async () => {
   const asked = await ask([{ ...PARENT, messages: PARENT.messages.toSpliced(1, 1) }, CHILD]);
   expect(asked["tool-calls"]).toMatchObject({ verdict: "unknown", atLeast: { count: 3 } });
@@ -119,6 +128,58 @@ test("a fork's copied messages are not its own work", async () => {
   const messages = [prompt(), reply(), prompt(), reply()];
   const asked = await ask([exported(messages, { time: { created: START + 1500 } })]);
   expect(asked["token-usage"].answer).toMatchObject({ input: 100 });
+});
+
+test("each pass that clears old results is a compaction", async () => {
+  const cleared = (id, at) =>
+    step([tool(id, "read", { filePath: id }, { time: { compacted: START + at } })]);
+  const messages = [
+    prompt(),
+    cleared("a", 4601),
+    cleared("b", 4600),
+    cleared("c", 6600),
+    reply(),
+    prompt(),
+    reply(),
+  ];
+  const asked = await ask([exported(messages)]);
+  expect(asked.compactions.answer.count).toBe(2);
+});
+
+describe("the folder of earlier releases", () => {
+  const files = Object.fromEntries(
+    [PARENT, CHILD].flatMap(({ info, messages }) => [
+      [`session/p/${info.id}.json`, [{ ...info, version: "1.1.0" }]],
+      ...messages.flatMap(({ info: { id, parentID, ...message }, parts }) => {
+        const [sessionID, messageID] = [info.id, `msg_${id}`];
+        return [
+          [
+            `message/${id}.json`,
+            [{ ...message, id: messageID, sessionID, parentID: parentID && `msg_${parentID}` }],
+          ],
+          ...parts.map((part) => [
+            `part/${part.id}.json`,
+            [{ ...part, id: `prt_${part.id}`, sessionID, messageID }],
+          ]),
+        ];
+      }),
+    ]),
+  );
+
+  test("gives what an export does", async () => {
+    const { asked } = await auditFiles(files);
+    for (const [id, figures] of Object.entries(TRUTH))
+      expect(asked[id].answer).toMatchObject(figures);
+  });
+
+  test.each(["part/", "message/", "session/", "part/ses_a_1_1", "message/ses_a_1"])(
+    "has no count of calls without %s",
+    async (lost) => {
+      const rest = Object.entries(files).filter(([name]) => !name.startsWith(lost));
+      const { asked } = await auditFiles(Object.fromEntries(rest));
+      expect(asked["tool-calls"].verdict).toBe("unknown");
+    },
+  );
 });
 
 describe("the store", () => {

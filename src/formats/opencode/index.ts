@@ -3,7 +3,9 @@ import { remembered } from "../../model/collections.ts";
 import type { Scheme } from "../../model/scheme.ts";
 import { inFields, inFieldsAfter, never, under, words } from "../declare.ts";
 import type { Format } from "../format.ts";
+import { messageOf, partOf, sessionOf } from "./message.ts";
 import { MessageReader } from "./reader.ts";
+import { isStored, noteFile, resolveFiles, type StoredFile } from "./storage.ts";
 import { STORE } from "./store.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -30,7 +32,10 @@ const SCHEME: Scheme = {
     "turn-boundaries": inMessage("role", "finish"),
     "capture-boundaries": inFields("info.tokens.output", "messages[].info.parentID"),
     "request-attempts": never("A request that was sent again shows only in OpenCode's log folder."),
-    "compaction-markers": inMessage("summary"),
+    "compaction-markers": inFields(
+      "messages[].info.summary",
+      "messages[].parts[].state.time.compacted",
+    ),
     "shutdown-marker": never("Keep OpenCode's exit status: a session has no last record."),
     "session-id": inFields("info.id"),
     "call-result-link": inPart("callID"),
@@ -57,16 +62,21 @@ const SCHEME: Scheme = {
     "command-effects": never("`git diff` shows what OpenCode's commands changed."),
   },
   blindSpots: [
-    "The request that writes a session's title has no usage, so a run's tokens and cost are lower bounds.",
+    "A request that writes a title has no usage, so a run's tokens and cost are lower bounds.",
     "A request that failed and was sent again leaves no message.",
-    "Costs are OpenCode's own estimate.",
-    "Clearing old results from the context is not counted as a compaction.",
-    "The folder `storage`, in which early releases kept a file for each message, is not read. Export those sessions.",
+    "Costs are OpenCode's own estimate, and are unknown where the list price differs.",
+    "In the folder `storage` of releases up to 1.1, the lost file of one call among several leaves no sign.",
   ],
 };
 
-/** OpenCode's SQLite store, and what `opencode export` prints. */
-export const openCode: Format = {
+const OF_SESSION = words("id parentID directory version agent time tokens");
+const OF_MESSAGE = words("id parentID role time modelID providerID finish error summary");
+const OF_PART = words(`id type synthetic tool callID reason tokens cost state.status state.time
+  state.metadata`);
+const CONTENT = words("text prompt state.input state.output state.error");
+
+/** OpenCode's SQLite store, its earlier folder `storage`, and what `opencode export` prints. */
+export const openCode: Format<StoredFile> = {
   id: "opencode",
   title: SCHEME.title,
   schemes: [SCHEME],
@@ -75,29 +85,30 @@ export const openCode: Format = {
   tools: TOOLS,
   kinds: ["messages[].info.role"],
   fields: [
-    ...under("info", words("id parentID directory version agent time tokens")),
-    ...under(
-      "messages[].info",
-      words("id parentID role time modelID providerID finish error summary"),
-    ),
-    ...under("messages[].parts[]", words("id type synthetic tool callID reason tokens cost")),
-    ...under("messages[].parts[].state", words("status time metadata")),
+    ...under("info", OF_SESSION),
+    ...under("messages[].info", OF_MESSAGE),
+    ...under("messages[].parts[]", OF_PART),
+    ...new Set([...OF_SESSION, ...OF_MESSAGE, ...OF_PART, "sessionID", "messageID"]),
   ],
-  bulk: under("messages[].parts[]", words("text prompt state.input state.output state.error")),
+  bulk: [...under("messages[].parts[]", CONTENT), ...CONTENT],
   decoder: STORE,
-  homes: [".local/share/opencode/opencode.db"],
-  recognises: ({ info, messages }) =>
-    Array.isArray(messages) && String(object(info).id).startsWith("ses_"),
+  homes: [".local/share/opencode/opencode.db", ".local/share/opencode/storage"],
+  recognises: (record) =>
+    isStored(record) ||
+    (Array.isArray(record.messages) && String(object(record.info).id).startsWith("ses_")),
   open(out) {
     const readers = new Map<unknown, MessageReader>();
     return (record) => {
+      if (isStored(record)) return noteFile(record, out);
       const info = object(record.info);
-      const reader = remembered(readers, info.id, () => new MessageReader(info, out));
+      const reader = remembered(readers, info.id, () => new MessageReader(sessionOf(info), out));
       for (const message of objects(record.messages)) {
         out.cite(message);
-        reader.read(object(message.info), objects(message.parts));
+        const parts = objects(message.parts).map((part) => partOf(part, out));
+        reader.read(messageOf(object(message.info)), parts);
       }
       reader.checkTotal(object(info.tokens).output);
     };
   },
+  resolve: resolveFiles,
 };

@@ -1,14 +1,13 @@
 import type { Builder } from "../../builder/builder.ts";
-import { sizeOf } from "../../builder/content.ts";
+import { orderAt } from "../../builder/cursor.ts";
 import { finishOf } from "../../builder/providers.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
 import { BROKE_OFF, lackingUsage, readUsage, type UsageLayout } from "../../builder/usage.ts";
-import { count, name, number, object, time } from "../../builder/values.ts";
-import type { JsonObject } from "../../input/json.ts";
-import { EMPTY, type MissingReason, PENDING } from "../../model/cell.ts";
+import { count, object } from "../../builder/values.ts";
+import { EMPTY, lowerBound, type MissingReason, PENDING } from "../../model/cell.ts";
 import type { LossFacts, Usage } from "../../model/facts.ts";
 import { words } from "../declare.ts";
-import { readCall, readResult, timeOf } from "./tools.ts";
+import type { MessageInfo, MessagePart, SessionInfo } from "./message.ts";
 
 const KEYS: UsageLayout["keys"] = {
   input: "input",
@@ -36,7 +35,7 @@ const BELOW_TOTAL: LossFacts = {
 };
 
 /** Releases differ in what `input` and `output` include. A total settles it, and the oldest have none. */
-function usageOf({ tokens, cost }: JsonObject, provider: unknown, mayReason: boolean): Usage {
+function usageOf({ tokens, cost }: MessagePart, provider: unknown, mayReason: boolean): Usage {
   const hasTotal = object(tokens).total !== undefined;
   const usage = readUsage(tokens, {
     keys: KEYS,
@@ -45,12 +44,12 @@ function usageOf({ tokens, cost }: JsonObject, provider: unknown, mayReason: boo
   });
   // OpenCode writes 0 for reasoning that is not counted apart, and for a cost that it has no price for.
   if (mayReason) usage.reasoning ||= undefined;
-  return { ...usage, cost: number(cost) || undefined };
+  return { ...usage, cost: cost || undefined };
 }
 
 /** The parts of each request of a message. As a rule it has one. */
-function stepsOf(parts: readonly JsonObject[]): JsonObject[][] {
-  const steps: JsonObject[][] = [[]];
+function stepsOf(parts: readonly MessagePart[]): MessagePart[][] {
+  const steps: MessagePart[][] = [[]];
   for (const part of parts) {
     if (part.type === "step-start" && steps.at(-1)?.some(isStepMark)) steps.push([]);
     steps.at(-1)?.push(part);
@@ -58,7 +57,10 @@ function stepsOf(parts: readonly JsonObject[]): JsonObject[][] {
   return steps;
 }
 
-const isStepMark = ({ type }: JsonObject) => type === "step-start" || type === "step-finish";
+const isStepMark = ({ type }: MessagePart) => type === "step-start" || type === "step-finish";
+
+const sizeOfAll = (parts: readonly MessagePart[]) =>
+  parts.reduce((sum, { size }) => sum + size, 0) || EMPTY;
 
 /** Reads the messages of one session, in order. */
 export class MessageReader {
@@ -67,113 +69,137 @@ export class MessageReader {
   readonly #seen = new Set<unknown>();
   #needsTitle: boolean;
   #output = 0;
+  #prunedAt = 0;
 
-  constructor(info: JsonObject, out: Builder) {
-    const parent = name(info.parentID);
-    this.#session = out.session(name(info.id) ?? out.file, {
-      anonymous: name(info.id) === undefined || undefined,
+  constructor({ id, parent, agent, version, cwd, created }: SessionInfo, out: Builder<never>) {
+    const anonymous = id === undefined || undefined;
+    this.#session = out.session(id ?? out.file, {
+      anonymous,
       parent,
-      agent: parent && name(info.agent),
-      version: name(info.version),
-      cwd: name(info.directory),
+      agent: parent && agent,
+      version,
+      cwd,
     });
-    this.#createdAt = time(object(info.time).created) ?? 0;
+    this.#createdAt = created ?? 0;
     this.#needsTitle = parent === undefined;
   }
 
-  read(info: JsonObject, parts: JsonObject[]): void {
+  read(message: MessageInfo, parts: readonly MessagePart[]): void {
     const session = this.#session;
-    if (info.id !== undefined && this.#seen.has(info.id)) return;
-    this.#seen.add(info.id);
+    const { id, role, created } = message;
+    if (id !== undefined && this.#seen.has(id)) return;
+    this.#seen.add(id);
     for (const { tokens } of parts) this.#output += count(object(tokens).output) ?? 0;
-    const created = time(object(info.time).created);
     // A fork opens with copies of its source's messages, which are older than itself.
     if (created !== undefined && created < this.#createdAt) {
       this.#needsTitle = false;
+      this.#notePruning(parts);
       return;
     }
-    session.at({ key: name(info.id), time: created });
+    session.at({ key: id, time: created });
     for (const { type } of parts) if (!PARTS.has(type)) session.unread(type, "part/");
-    if (info.role === "user") this.#prompt(parts);
-    else if (info.role === "assistant") this.#answer(info, parts);
-    else session.unread(info.role, "message/");
+    if (role === "user") this.#prompt(message, parts);
+    else if (role === "assistant") this.#answer(message, parts);
+    else session.unread(role, "message/");
+    this.#notePruning(parts);
   }
 
   checkTotal(output: unknown): void {
     if ((count(output) ?? 0) > this.#output) this.#session.lose(BELOW_TOTAL);
   }
 
-  #prompt(parts: readonly JsonObject[]): void {
+  /** OpenCode clears old results from the newest back, so a later time belongs to a later pass. */
+  #notePruning(parts: readonly MessagePart[]): void {
+    for (const { id, call } of parts) {
+      const time = call?.pruned;
+      if (time === undefined || time < this.#createdAt) continue;
+      if (time > this.#prunedAt) {
+        // It lies ahead of the message being read, and must not move the session on.
+        const place = { time, order: orderAt(time), turn: null };
+        this.#session.amend("compactions", `pruned ${id}`, {
+          ...place,
+          trigger: "prune",
+          partial: true,
+        });
+      }
+      this.#prunedAt = time;
+    }
+  }
+
+  #prompt({ hasTitle }: MessageInfo, parts: readonly MessagePart[]): void {
     const session = this.#session;
-    const content = parts.flatMap(({ text, prompt }) => text ?? prompt ?? []);
+    const said = { size: sizeOfAll(parts), text: parts.find(({ text }) => text)?.text };
     if (
       parts.length > 0 &&
-      parts.every(({ type, synthetic }) => synthetic || type === "compaction")
+      parts.every(({ type, isSynthetic }) => isSynthetic || type === "compaction")
     ) {
-      session.message("context", { content });
+      session.message("context", { ...said, size: lowerBound(said.size) });
       return;
     }
-    session.prompt({ content });
-    if (this.#needsTitle) {
-      session.sideCall("title", { key: "title", model: UNMETERED, usage: lackingUsage(UNMETERED) });
-    }
+    session.prompt(said);
+    const unmetered = { model: UNMETERED, usage: lackingUsage(UNMETERED) };
+    if (this.#needsTitle) session.sideCall("title", { ...unmetered, key: "title" });
+    if (hasTitle) session.sideCall("title", unmetered);
     this.#needsTitle = false;
   }
 
-  #answer(info: JsonObject, parts: readonly JsonObject[]): void {
+  #answer(message: MessageInfo, parts: readonly MessagePart[]): void {
     const session = this.#session;
-    if (info.parentID !== undefined && !this.#seen.has(info.parentID)) session.lose(NO_PROMPT);
+    const { id, prompt, completed, error } = message;
+    if (prompt !== undefined && !this.#seen.has(prompt)) session.lose(NO_PROMPT);
     for (const [index, step] of stepsOf(parts).entries()) {
-      const calls = step.filter(({ type }) => type === "tool");
-      const response = this.#response(info, step, index);
-      // With no request before it, a command is one that the user ran.
-      const own = calls.filter(({ tool }) => response !== null || tool !== "bash");
-      for (const call of own) readCall(call, session, response);
-      own.sort((a, b) => (timeOf(a, "end") ?? 0) - (timeOf(b, "end") ?? 0));
-      for (const call of own) readResult(call, session);
+      this.#calls(step, this.#response(message, step, index));
     }
 
-    const { name: error } = object(info.error);
-    const finish = finishOf(info.finish ?? parts.findLast(isStepMark)?.reason);
-    session.at({ key: `${info.id}/end`, time: time(object(info.time).completed) });
+    const finish = finishOf(message.finish ?? parts.findLast(isStepMark)?.finish);
+    session.at({ key: `${id}/end`, time: completed });
     if (error !== undefined) {
       session.mayEndTurn(error === "MessageAbortedError" ? "interrupted" : "error");
-    } else if (info.summary === true) session.compaction({});
-    else if (parts.some(({ type }) => type === "tool") || finish === "tools") return;
-    else if (finish || object(info.time).completed) session.mayEndTurn(finish ?? NO_FINISH);
+    } else if (message.isSummary) session.compaction({});
+    else if (parts.some(({ call }) => call) || finish === "tools") return;
+    else if (finish || completed) session.mayEndTurn(finish ?? NO_FINISH);
+  }
+
+  #calls(step: readonly MessagePart[], response: string | null): void {
+    const session = this.#session;
+    // With no request before it, a command is one that the user ran.
+    const calls = step
+      .flatMap(({ call }) => call ?? [])
+      .filter(({ facts }) => response !== null || facts.tool !== "bash");
+    for (const { key, start, facts } of calls)
+      session.at({ key, time: start }).call({ ...facts, response });
+    for (const { key, end, facts, outcome, patched } of calls.sort(
+      (a, b) => (a.end ?? 0) - (b.end ?? 0),
+    )) {
+      if (outcome) session.at({ key, time: end }).result({ ...outcome, callId: facts.id });
+      for (const path of patched) session.edit({ callId: facts.id, path, diff: true });
+    }
   }
 
   /** Returns its key, or `null` if the parts show no request. */
-  #response(info: JsonObject, step: readonly JsonObject[], index: number): string | null {
-    const error = object(info.error);
-    if (!step.some(isStepMark) && error.name === undefined) return null;
+  #response(message: MessageInfo, step: readonly MessagePart[], index: number): string | null {
+    const { created, completed, model, provider, error, httpStatus } = message;
+    if (!step.some(isStepMark) && error === undefined) return null;
     const finish = step.find(({ type }) => type === "step-finish");
-    const said = step.flatMap(({ text, state }) => text ?? object(state).input ?? []);
-    const callsTools = step.some(({ type }) => type === "tool");
-    const mayReason =
-      info.providerID === "anthropic" || step.some(({ type }) => type === "reasoning");
-    const { created, completed } = object(info.time);
-    const hasFailed = !finish && !callsTools && error.name !== undefined;
+    const callsTools = step.some(({ call }) => call);
+    const mayReason = provider === "anthropic" || step.some(({ type }) => type === "reasoning");
+    const hasFailed = !finish && !callsTools && error !== undefined;
     // The message ends only after its calls have run.
-    const firstCall = step.map((part) => timeOf(part, "start")).find(Boolean);
+    const firstCall = step.map(({ call }) => call?.start).find(Boolean);
     const lacking = lackingUsage(completed === undefined ? PENDING : BROKE_OFF);
     return this.#session.response({
-      key: `${info.id}/${index}`,
-      purpose: info.summary === true ? "compaction" : undefined,
-      time: time(created),
-      endTime: firstCall ?? time(completed),
-      model: name(info.modelID),
-      provider: name(info.providerID),
+      key: `${message.id}/${index}`,
+      purpose: message.isSummary ? "compaction" : undefined,
+      time: created,
+      endTime: firstCall ?? completed,
+      model,
+      provider,
       ...(hasFailed
-        ? {
-            outcome: "failed",
-            error: name(error.name),
-            httpStatus: count(object(error.data).statusCode),
-          }
+        ? { outcome: "failed", error, httpStatus }
         : {
-            usage: finish ? usageOf(finish, info.providerID, mayReason) : lacking,
+            usage: finish ? usageOf(finish, provider, mayReason) : lacking,
             costIsEstimate: true,
-            outputSize: sizeOf(said) || EMPTY,
+            outputSize: sizeOfAll(step),
             callsTools,
           }),
     });

@@ -1,4 +1,5 @@
-import type { SessionBuilder } from "../../builder/session-builder.ts";
+import type { FileContext } from "../../builder/file-context.ts";
+import type { ToolOutput } from "../../builder/results.ts";
 import type { Tool, ToolTable } from "../../builder/tools.ts";
 import { name, number, object, objects, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
@@ -27,44 +28,49 @@ const STATUSES = new Map<unknown, "ok" | "error">([
 /** What OpenCode writes on a call that was under way when its response stopped. */
 const ABORTED = "Tool execution aborted";
 
-export const timeOf = (part: JsonObject, which: "start" | "end") =>
-  time(object(object(part.state).time)[which]);
-
-export function readCall(part: JsonObject, session: SessionBuilder, response: string | null): void {
-  const { status, input, metadata } = object(part.state);
-  session.at({ key: name(part.id), time: timeOf(part, "start") }).call({
-    id: name(part.callID),
-    tool: name(part.tool),
-    // The arguments of a pending call are still on their way.
-    input: status === "pending" ? undefined : input,
-    diff: (object(input).content ?? object(input).newString) !== undefined || undefined,
-    spawned: part.tool === "task" ? name(object(metadata).sessionId) : undefined,
-    response,
-  });
+/** A part of the type `tool`, without its content. */
+export function callOf(part: JsonObject, out: FileContext) {
+  const { status, input, metadata, time: times } = object(part.state);
+  const { start, end, compacted } = object(times);
+  const tool = name(part.tool);
+  const isOver = status !== "pending" && status !== "running";
+  const outcome = isOver ? out.describeResult(tool, outputOf(part)) : undefined;
+  const files =
+    tool === "apply_patch" && outcome?.status === "ok" ? objects(object(metadata).files) : [];
+  return {
+    key: name(part.id),
+    start: time(start),
+    end: time(end),
+    /** When its result was cleared from the context. */
+    pruned: time(compacted),
+    facts: {
+      // The arguments of a pending call are still on their way.
+      ...out.describeCall(tool, status === "pending" ? undefined : input),
+      id: name(part.callID),
+      diff: (object(input).content ?? object(input).newString) !== undefined || undefined,
+      spawned: tool === "task" ? name(object(metadata).sessionId) : undefined,
+    },
+    outcome,
+    patched: files.flatMap(({ filePath, movePath }) =>
+      [name(filePath) ?? [], name(movePath) ?? []].flat(),
+    ),
+  };
 }
 
-export function readResult(part: JsonObject, session: SessionBuilder): void {
-  const { status: state, output, error, metadata } = object(part.state);
-  if (state === "pending" || state === "running") return;
-  const { exit, outputPath, files, sessionId } = object(metadata);
-  const callId = name(part.callID);
+function outputOf({ tool, state }: JsonObject): ToolOutput {
+  const { status: written, output, error, metadata } = object(state);
+  const { exit, outputPath, sessionId } = object(metadata);
   // A call with an unknown name or bad arguments is handed to the tool `invalid`, which succeeds.
-  const status = part.tool === "invalid" ? "error" : STATUSES.get(state);
+  const status = tool === "invalid" ? "error" : STATUSES.get(written);
   const hasNoCode = exit === null || status === "error";
-  session.at({ key: name(part.id), time: timeOf(part, "end") }).result({
-    callId,
+  return {
     status,
-    exitCode: number(exit) ?? (part.tool === "bash" && hasNoCode ? null : undefined),
+    exitCode: number(exit) ?? (tool === "bash" && hasNoCode ? null : undefined),
     content: output ?? error,
-    mayBeEmpty: part.tool === "bash",
+    mayBeEmpty: tool === "bash",
     // What is left of a long result names a file of its own, so that even equal results differ.
     result: outputPath === undefined ? undefined : { cause: "cut" },
     madeUp: name(error) === ABORTED || undefined,
-    spawned: part.tool === "task" ? name(sessionId) : undefined,
-  });
-  for (const file of part.tool === "apply_patch" && status === "ok" ? objects(files) : []) {
-    for (const path of [file.filePath, file.movePath]) {
-      if (name(path)) session.edit({ callId, path: name(path), diff: true });
-    }
-  }
+    spawned: tool === "task" ? name(sessionId) : undefined,
+  };
 }
