@@ -7,7 +7,7 @@ import { isLiteral } from "../mapping/patterns.ts";
 import { type EventType, eventTypesOf, type SchemaField } from "./event-types.ts";
 import type { EventSchema } from "./read/event-schema.ts";
 import { NOTES } from "./read/keywords.ts";
-import { withSpanRules } from "./registry/span-rules.ts";
+import { draftForSpans, withStatuses } from "./registry/span-rules.ts";
 import { readEventSchema } from "./schema-file.ts";
 
 const notesSchema = mappingSchema
@@ -99,8 +99,8 @@ export function draftFromSchema(
   { record, variants, registry }: EventSchema,
   types: readonly EventType[],
 ): string {
-  const byNames = draftMapping(profileOf(types));
-  const text = registry ? withSpanRules(types, byNames) : byNames;
+  const byNames = () => draftMapping(profileOf(types));
+  const text = registry ? (draftForSpans(types) ?? withStatuses(byNames())) : byNames();
   if (text === undefined) {
     throw record.error(
       "no event here looks like a tool call or a model call; write a mapping as docs/mappings.md shows, and give it with --from",

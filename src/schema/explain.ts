@@ -39,7 +39,9 @@ function wordsFor(problem: EventProblem, events: readonly string[], holds: strin
         return says(
           "absent",
           `${path} is ${level}${where}`,
-          `Give ${path} the requirement_level required.`,
+          level === "conditionally_required"
+            ? `Give ${path} the requirement_level required or, if it is left out only where there is none, \`annotations: { answerable: { absentIfNone: true } }\`.`
+            : `Give ${path} the requirement_level required.`,
         );
       }
       return defaulted

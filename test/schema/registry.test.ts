@@ -9,7 +9,7 @@ import { folderWith } from "../support/files.ts";
 import { messagesOf } from "./support.ts";
 
 const [NAME, RESULT] = ["gen_ai.tool.name", "gen_ai.tool.call.result"];
-const ON_FAILURE = { conditionally_required: "if the call failed" };
+const ON_FAILURE = { conditionally_required: "If the operation ended in an error." };
 const LEVELS = { [NAME]: "required", [RESULT]: "opt_in", "error.type": ON_FAILURE };
 
 const refs = (levels, key = "ref") =>
@@ -75,10 +75,24 @@ test.each([
   ["recommended", "possible"],
   [{ recommended: "if the call failed" }, "possible"],
   [{ conditionally_required: "if the error is available" }, "possible"],
+  [{ conditionally_required: "if the error is a timeout" }, "possible"],
   [ON_FAILURE, "guaranteed"],
 ])("an error.type that is %j makes the status %s", async (level, promise) => {
   const files = { "a.yaml": groups(span("shop.tool", { ...LEVELS, "error.type": level })) };
   expect((await audit(files)).promises["tool-status"]).toBe(promise);
+});
+
+test.each([
+  [undefined, "possible"],
+  [{ answerable: { absentIfNone: true } }, "guaranteed"],
+])("an exit code on a condition, annotated %j, is %s", async (annotations, promise) => {
+  const requirement_level = { conditionally_required: "if the command ran for over a minute" };
+  const attributes = [
+    ...refs(LEVELS),
+    { ref: "process.exit.code", requirement_level, annotations },
+  ];
+  const { promises } = await audit({ "a.yaml": groups(span("shop.tool", {}, { attributes })) });
+  expect(promises["exit-code"]).toBe(promise);
 });
 
 test("a gap names the weakest span, and cites the line that sets the level", async () => {
@@ -129,14 +143,15 @@ test("a local dependency is built on, and its own spans are not the registry's",
   expect((await audit(files, "own")).promises["tool-result"]).toBe("guaranteed");
 });
 
-test("a registry's own attributes and events are read by their names", async () => {
+test("attributes and events that the OTLP reader would pass over are no evidence", async () => {
   const decision = {
     id: "shop.decision",
     type: { members: [{ value: "allowed" }, { value: "denied" }] },
   };
-  const { promises } = await audit({
+  const { promises, asked } = await audit({
     "a.yaml": groups(
-      span("shop.call", { "shop.tool.name": "required", "shop.tool.arguments": "required" }),
+      span("shop.call", { ...LEVELS, "shop.tool.arguments": "required" }),
+      span("shop.model", { "gen_ai.request.model": "required", "shop.cost_usd": "required" }),
       {
         id: "event.a",
         type: "event",
@@ -146,8 +161,21 @@ test("a registry's own attributes and events are read by their names", async () 
       { id: "event.b", type: "event", name: "browser.session.end" },
     ),
   });
-  expect(promises).toMatchObject({ "tool-arguments": "guaranteed", "shutdown-marker": "absent" });
-  expect(promises["approval-decision"]).not.toBe("absent");
+  for (const id of ["tool-arguments", "cost", "approval-decision", "shutdown-marker"]) {
+    expect([id, promises[id]]).toEqual([id, "absent"]);
+  }
+  expect(asked["tool-calls"].verdict).toBe("answered");
+  expect(messagesOf(asked["repeated-calls"]).join()).toContain("gen_ai.tool.call.arguments");
+});
+
+test("another convention's attributes count on a span that says it follows them", async () => {
+  const own = { "tool.name": "required", "input.value": "required" };
+  const promised = async (levels) =>
+    (await audit({ "a.yaml": groups(span("shop.tool", levels)) })).promises;
+  expect((await promised(own))["tool-arguments"]).toBe("absent");
+  expect(
+    (await promised({ ...own, "openinference.span.kind": "required" }))["tool-arguments"],
+  ).toBe("guaranteed");
 });
 
 test("a registry of events is read with the fields of their bodies", async () => {
@@ -242,7 +270,7 @@ test("an attribute that only ends like evidence is not taken for it", async () =
   expect(messagesOf(asked["model-retries"]).join()).toContain("shop.model has no field");
 });
 
-test("an event with the prompt serves where the spans may leave it out", async () => {
+test("an event of the registry's own does not stand in for a prompt that the spans may leave out", async () => {
   const attributes = refs({ "shop.prompt.text": "required" });
   const { promises } = await audit({
     "a.yaml": groups(span("shop.model", {}, { extends: "span.gen_ai.inference.client" }), {
@@ -252,7 +280,7 @@ test("an event with the prompt serves where the spans may leave it out", async (
       attributes,
     }),
   });
-  expect(promises.prompt).toBe("guaranteed");
+  expect(promises.prompt).toBe("possible");
 });
 
 test.each(["\r\n", "\r"])(

@@ -1,5 +1,4 @@
 import { isObject, type JsonObject } from "../../input/json.ts";
-import { snake } from "../../mapping/names.ts";
 import { UserError } from "../../model/user-error.ts";
 import { derivedSchema, type SchemaNode } from "../read/documents.ts";
 import type { EventSchema } from "../read/event-schema.ts";
@@ -31,18 +30,8 @@ const TYPES: Record<string, string> = {
 };
 const ANY = ["string", "number", "boolean", "array", "object"];
 
-/** Attributes that are left out only where there is nothing to tell, if their condition says so. */
-const EVENT_CONDITIONS: [key: RegExp, condition: RegExp][] = [
-  [/(^|_)error(_|$)/, /error|fail|exception/i],
-  [/exit_(code|status)$/, /command|process|shell/i],
-  [/(^|_)parent_/, /sub-?agent|child|parent|spawn|delegat/i],
-];
-const LEFT_TO_THE_WRITER = /availab|enabled|\bopt|possible|known|configur|sampl|support/i;
-
-const conditionIsTheEvent = ({ key, level, condition = "" }: Attribute) =>
-  level === "conditionally_required" &&
-  !LEFT_TO_THE_WRITER.test(condition) &&
-  EVENT_CONDITIONS.some(([name, words]) => name.test(snake(key)) && words.test(condition));
+const conditionIsTheEvent = ({ level, absentIfNone }: Attribute) =>
+  level === "conditionally_required" && absentIfNone;
 
 /** An attribute that is defined in a registry which is not at hand has only its name to go by. */
 function typeByName(key: string): string {
@@ -91,8 +80,10 @@ function assumptionsOf(signals: readonly AgentSignal[]): string[] {
   const unresolved = new Set(signals.flatMap((signal) => signal.unresolved));
   const inTraces =
     "No span is sampled away, each event is in its trace, and a subagent's span lies within that of the call that ran it.";
+  const asRecords =
+    "With no span for a call, each signal is saved as a flat record, and read with the mapping that `map --schema` drafts.";
   return [
-    ...(signals.some(({ role }) => role) ? [inTraces] : []),
+    signals.some(({ role }) => role && role !== "invoke_agent") ? inTraces : asRecords,
     ...[...keys].map((key) => `${key} is left out only where there is none to record.`),
     ...[...unresolved].map((id) => `${id}, which is not in the files, adds no attribute.`),
   ];

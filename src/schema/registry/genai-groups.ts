@@ -6,7 +6,7 @@ import type { Level, RegistryGroup } from "./groups.ts";
 
 type Levels = Record<string, Level>;
 
-const FAILURE = "error.type";
+export const FAILURE = "error.type";
 const TOOL_NAME = "gen_ai.tool.name";
 const TOOL_NAME_REQUIRED_SINCE = 41;
 
@@ -78,7 +78,7 @@ export function genaiGroups(node: SchemaNode, release = Number.POSITIVE_INFINITY
     name: id,
     parents: [],
     attributes: Object.entries(levels).map(([key, level]) => {
-      return { key, level, condition: key === FAILURE ? "on an error" : "", node };
+      return { key, level, absentIfNone: key === FAILURE, node };
     }),
     node,
   }));

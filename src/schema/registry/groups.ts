@@ -26,7 +26,8 @@ export interface Attribute {
   /** As Weaver writes it: a name such as `int`, or an enum's `members`. */
   type?: unknown;
   level?: Level;
-  condition?: string;
+  /** Its condition is that there is such a thing, so its absence says that there was none. */
+  absentIfNone?: boolean;
   node: SchemaNode;
 }
 
@@ -42,14 +43,30 @@ export interface RegistryGroup {
   node: SchemaNode;
 }
 
-export function requirementOf(node: SchemaNode): Pick<Attribute, "level" | "condition"> {
+/** The conditions that OpenTelemetry's own conventions give `error.type`. Other words are not judged. */
+const ON_FAILURE = [
+  "if the operation ended in an error",
+  "if and only if an error has occurred",
+  "if and only if the operation failed",
+];
+
+export function requirementOf(
+  node: SchemaNode,
+  key?: string,
+): Pick<Attribute, "level" | "absentIfNone"> {
   const written = node.child("requirement_level");
   if (!written || written.value === null) return {};
   const [name, condition] = isObject(written.value)
     ? (Object.entries(written.value)[0] ?? [])
     : [written.value];
   const level = LEVELS.find((known) => known === (name === "optional" ? "opt_in" : name));
-  if (level) return { level, condition: String(condition ?? "") };
+  const words = String(condition).trim().replace(/\.$/, "").toLowerCase();
+  const isDeclared = node.child("annotations")?.child("answerable")?.get("absentIfNone") === true;
+  if (level)
+    return {
+      level,
+      absentIfNone: isDeclared || (key === "error.type" && ON_FAILURE.includes(words)),
+    };
   const next = didYouMean(String(name), LEVELS, `use one of ${LEVELS.join(", ")}`);
   throw written.error(`there is no requirement_level "${name}"; ${next}`);
 }
@@ -71,7 +88,7 @@ function attributeOf(node: SchemaNode, group: SchemaNode, file: SchemaNode): Att
     (typeof base === "number" && file.child("attribute_catalog")?.child(base)) || node;
   const prefix = node.get("id") && group.get("prefix") ? `${group.get("prefix")}.` : "";
   const key = prefix + idOf(defined, "ref", "key", "id", "name");
-  return { key, type: defined.get("type"), ...requirementOf(node), node };
+  return { key, type: defined.get("type"), ...requirementOf(node, key), node };
 }
 
 /** The fields of an event's body, as attributes. A field is no surer than the map that holds it. */

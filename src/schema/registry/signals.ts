@@ -61,11 +61,11 @@ export function signalsOf(files: RegistryFiles): RegistrySignal[] {
   };
 
   const withDefinition = (attribute: Attribute): Attribute => {
-    const { type, level, condition } = definitions.get(attribute.key) ?? {};
+    const { type, level, absentIfNone } = definitions.get(attribute.key) ?? {};
     return {
       ...attribute,
       type: attribute.type ?? type,
-      ...(!attribute.level && { level, condition }),
+      ...(!attribute.level && { level, absentIfNone }),
     };
   };
 
