@@ -89,19 +89,13 @@ function modelCallRow(call: ModelCall, scope: Scope, prices: PriceList): ModelCa
     : otherModel(call, tokens, ledger);
   let cost = NO_COST;
   if (!refused) {
-    const recorded = ledger.take("cost", usage.cost ?? why, call);
-    cost =
-      typeof recorded === "number"
-        ? { usd: recorded, priceSource: RECORDED }
-        : priceCall(call, model, event.time, tokens, prices, ledger);
-    if (call.costIsEstimate && typeof recorded === "number") {
-      cost = checkEstimate(
-        recorded,
-        priceCall(call, model, event.time, tokens, prices, ledger),
-        call,
-        ledger,
-      );
-    }
+    const usd = ledger.take("cost", usage.cost ?? why, call);
+    const listPrice = () => priceCall(call, model, event.time, tokens, prices, ledger);
+    if (typeof usd !== "number") {
+      // A list price does not settle which of two recorded costs was billed.
+      cost = lacksFor(usd, "contradictory") ? { usd, priceSource: null } : listPrice();
+    } else if (call.costIsEstimate) cost = checkEstimate(usd, listPrice(), call, ledger);
+    else cost = { usd, priceSource: RECORDED };
   }
   const unsure = inLoop && isUnstated(responded) ? responded : null;
 

@@ -53,3 +53,10 @@ test("an unknown says which parts are exact", async () => {
     exact: ["input", "cacheRead"],
   });
 });
+
+test("a list price does not replace a recorded cost that contradicts itself", async () => {
+  const cost = { cause: "contradictory", atLeast: 2 };
+  const [table, session, key, facts] = response("1");
+  const { asked } = await auditRows([[table, session, key, { ...facts, cost }]]);
+  expect(asked.cost).toMatchObject({ verdict: "unknown", atLeast: { usd: 2 } });
+});
