@@ -58,7 +58,7 @@ function withTexts(value: unknown, text: string): unknown {
 }
 
 /** Something that may happen to a log. None changes what the agent really did. */
-export interface LogChange {
+interface LogChange {
   /** Such as `drop field message.isError` or `lose a.jsonl:4`. */
   name: string;
   /** It takes nothing away, so every answer must stay. */

@@ -109,7 +109,7 @@ export interface Policy extends Requirements {
   waivers?: readonly Waiver[];
 }
 
-export interface GateInput {
+interface GateInput {
   audit: Audit;
   questions: readonly Question[];
   baseline: Baseline | undefined;

@@ -24,7 +24,7 @@ import { runLimited } from "./process.ts";
 import type { WrittenLog } from "./subject.ts";
 import { truthOf } from "./truth.ts";
 
-export interface ProbeOptions extends ProbeSettings {
+interface ProbeOptions extends ProbeSettings {
   /** A folder to keep the logs and the truth in. */
   save?: string;
   audit: AuditOptions;

@@ -15,7 +15,7 @@ import type { FormatStats } from "./stats.ts";
 // gap. Only its fields show such a loss. They also name the cause of a loss that the audit shows.
 
 /** One format's fields, then and now, with the `losses` that the audit shows. */
-export interface FieldComparison extends Comparison {
+interface FieldComparison extends Comparison {
   before: FormatBaseline;
   stats: FormatStats;
   layout: EvidenceLayout;

@@ -14,7 +14,7 @@ export interface Address {
   grpcPort?: number;
 }
 
-export interface ListenOptions extends Address {
+interface ListenOptions extends Address {
   /** A file to keep what arrives in. */
   save?: string;
   /** Where verdicts are shown as they change. */
@@ -22,7 +22,7 @@ export interface ListenOptions extends Address {
   warn(message: string): void;
 }
 
-export interface Listening {
+interface Listening {
   http: string;
   grpc: string;
   receiver: Receiver;
