@@ -2,7 +2,7 @@ import { fingerprint } from "../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../input/json.ts";
 import { type Text, textOf } from "../input/text.ts";
 import type { Cell } from "../model/cell.ts";
-import { filterMark } from "./marks.ts";
+import { filterMark, type MarkFinder } from "./marks.ts";
 
 import { objects } from "./values.ts";
 
@@ -65,8 +65,8 @@ export function onlyText(content: unknown): Text | undefined {
 }
 
 /** Stands for some content in comparisons, unless a filter has left its mark on it. */
-export const fingerprintOf = (content: unknown): Cell<number> =>
-  filterMark(content) ?? fingerprint(content);
+export const fingerprintOf = (content: unknown, find?: MarkFinder): Cell<number> =>
+  filterMark(content, find) ?? fingerprint(content);
 
 /** The start of some content as text under `--show-content`, and nothing otherwise. */
 export function excerpt(content: unknown, options: { showContent: boolean }): string | undefined {

@@ -8,7 +8,8 @@ import { typeLabel } from "./unread.ts";
 /** What the builders of all the sessions in one file share. */
 export class FileContext {
   readonly sink: FactSink;
-  readonly options: ReadOptions;
+  /** Other files share them, so a reader that sets `findMark` does so on a copy. */
+  options: ReadOptions;
   /** The record being read, with the fields that its format does not declare. */
   wholeRecord: () => JsonObject | undefined = () => undefined;
   /** The agent's own tools. A reader may replace them once it knows the producer. */

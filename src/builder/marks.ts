@@ -26,7 +26,11 @@ const hasWordOfMark = wordSearch([
   ...["more char", "more byte", "more line"],
 ]);
 
-function markOn(text: Text): MissingReason | undefined {
+/** Finds the sign that a text was redacted or cut. */
+export type MarkFinder = (text: Text) => MissingReason | undefined;
+
+/** The marks that any filter may leave. */
+export function markOn(text: Text): MissingReason | undefined {
   const ending = text.tail(ENDING).trim();
   if (text.includes("REDACTED") || ONLY_A_MASK.test(ending || text.toString().trim())) {
     return REDACTED;
@@ -47,7 +51,8 @@ export function cutAt(text: Text, index: number): MissingReason {
   return { cause: "cut", atLeast: kept.length, kept: fingerprint(kept) };
 }
 
-function markAnywhereOn(text: Text): MissingReason | undefined {
+/** For a writer that we do not know, which may leave a mark anywhere, and in more spellings. */
+export function markAnywhereOn(text: Text): MissingReason | undefined {
   // Most text has no stars and none of the words, which are far quicker to find than the marks.
   const isLong = text.head(ENDING).trim().length > "[filtered]".length;
   if (isLong && !hasWordOfMark(text) && !text.includes("***")) return undefined;
@@ -56,16 +61,13 @@ function markAnywhereOn(text: Text): MissingReason | undefined {
   return cut < 0 ? markOn(text) : cutAt(text, cut);
 }
 
-/**
- * Why a value cannot be compared, if any text in it was redacted or cut, as `[REDACTED]` shows. A
- * writer that we do not know may leave such marks `anywhere` in a text, and in more spellings.
- */
-export function filterMark(value: unknown, anywhere = false): MissingReason | undefined {
+/** Why a value cannot be compared, if any text in it was redacted or cut, as `[REDACTED]` shows. */
+export function filterMark(value: unknown, find: MarkFinder = markOn): MissingReason | undefined {
   const waiting = [value];
   while (waiting.length > 0) {
     const part = waiting.pop();
     const text = textOf(part);
-    const mark = text && (anywhere ? markAnywhereOn(text) : markOn(text));
+    const mark = text && find(text);
     // What is left of one text says nothing of the others beside it.
     if (mark) return part === value ? mark : { cause: mark.cause, detail: mark.detail };
     if (text || typeof part !== "object" || part === null) continue;

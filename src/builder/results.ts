@@ -99,10 +99,15 @@ function checkStatus(outcome: Outcome, data: JsonObject, tool: string | undefine
   }
 }
 
-function resultOf(output: ToolOutput, size: number, exitCode: unknown): Cell<number> {
+function resultOf(
+  output: ToolOutput,
+  size: number,
+  exitCode: unknown,
+  { findMark }: ReadOptions,
+): Cell<number> {
   const { content, comparable = content, cut, mayBeEmpty } = output;
   if (size === 0 && !mayBeEmpty) return EMPTY;
-  const ofContent = fingerprintOf(onlyText(comparable) ?? comparable);
+  const ofContent = fingerprintOf(onlyText(comparable) ?? comparable, findMark);
   if (typeof ofContent !== "number") return cut && ofContent?.cause === "cut" ? cut : ofContent;
   const whole = number(exitCode) ? fingerprint([ofContent, exitCode]) : ofContent;
   return cut ? { ...cut, kept: whole } : whole;
@@ -139,10 +144,11 @@ export function describeResult(
   }
   if (content === undefined || content === null) return outcome;
   outcome.resultSize ??= sizeOf(content);
-  outcome.result ??= resultOf(output, outcome.resultSize, outcome.exitCode);
+  outcome.result ??= resultOf(output, outcome.resultSize, outcome.exitCode, options);
   if (options.patterns) {
     // A reader that gives the `result` itself has found that the content does not stand for it.
-    const isWhole = output.result === undefined && !output.cut && !filterMark(content);
+    const isWhole =
+      output.result === undefined && !output.cut && !filterMark(content, options.findMark);
     outcome.resultMatches ??= matchesIn(content, "result", options.patterns, isWhole);
   }
   return outcome;

@@ -1,7 +1,7 @@
 import { isObject } from "../input/json.ts";
 import type { Effect, ToolCallFacts } from "../model/facts.ts";
 import { excerpt, fingerprintOf, stringOf } from "./content.ts";
-import { filterMark } from "./marks.ts";
+import { filterMark, type MarkFinder } from "./marks.ts";
 import { type CompiledPattern, matchesIn } from "./patterns.ts";
 import { name } from "./values.ts";
 
@@ -28,6 +28,8 @@ export interface ReadOptions {
   tools: ToolTable;
   /** What the questions look for in arguments and results, if any does. */
   patterns?: readonly CompiledPattern[];
+  /** A format sets this if its producer has marks of its own for what it redacts or cuts. */
+  findMark?: MarkFinder;
 }
 
 function withoutCosmetic(args: unknown, cosmetic: readonly string[] | undefined): unknown {
@@ -54,9 +56,9 @@ export function describeCall(
   const call: ToolCallFacts = {
     tool,
     effect: declared?.does ?? known?.does,
-    arguments: captured ? fingerprintOf(meant) : undefined,
+    arguments: captured ? fingerprintOf(meant, options.findMark) : undefined,
     argumentText: excerpt(args, options),
-    path: filterMark(file) ?? name(stringOf(file)),
+    path: filterMark(file, options.findMark) ?? name(stringOf(file)),
   };
   if (options.patterns && captured) {
     const isWhole = !isCut && typeof call.arguments === "number";

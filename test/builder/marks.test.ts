@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { filterMark } from "../../src/builder/marks.ts";
+import { filterMark, markAnywhereOn } from "../../src/builder/marks.ts";
 
 test.each(["abc[truncated]", "abc...[truncated]", "abc … [truncated]"])(
   "of %s, only the text before the mark counts as kept",
   (text) => {
-    expect(filterMark(text, true)).toEqual(filterMark("abc(truncated)", true));
-    expect(filterMark(text, true).atLeast).toBe(3);
+    expect(filterMark(text, markAnywhereOn)).toEqual(filterMark("abc(truncated)", markAnywhereOn));
+    expect(filterMark(text, markAnywhereOn).atLeast).toBe(3);
   },
 );
 
 test("a text that was cut inside a mask keeps nothing to compare", () => {
-  expect(filterMark("key: [REDAC...[truncated]", true)).toEqual({ cause: "cut" });
+  expect(filterMark("key: [REDAC...[truncated]", markAnywhereOn)).toEqual({ cause: "cut" });
 });

@@ -79,12 +79,34 @@ test("an exported trajectory counts each call and response once", async () => {
       const event = { traceSchema: "openclaw-trajectory", sessionId: "s", ts: timestamp };
       const entry = { ...event, source: "transcript", entryId: id, parentEntryId: parentId };
       return [
-        { ...event, source: "runtime", type: "model.completed", data: { usage } },
+        { ...event, source: "runtime", type: "trace.artifacts", data: { usage } },
         { ...entry, type: `session.${type}`, data },
         { ...entry, type: "tool.call", data: { toolCallId: "a" } },
       ];
     });
-  expectTruth(await ask(events));
+  const runtime = (type, data) => ({ ...events[0], type, data });
+  const ended = (output) => [
+    runtime("model.completed", { usage: { output } }),
+    runtime("session.ended"),
+  ];
+  expectTruth(await ask([...events, ...ended(25)]));
+  const withOtherBranch = await ask([...events, ...ended(25), ...ended(5)]);
+  expect(withOtherBranch["token-usage"]).toMatchObject({
+    verdict: "unknown",
+    atLeast: { output: 25 },
+  });
+});
+
+test.each([
+  ["a tool", [prompt(), call("a", "pdf", { pdf: "a.pdf" }, { model: "p/m" })], "unknown"],
+  ["an attachment", [prompt("[Image]\nUser text:\nlook\nDescription:\nA cat.")], "unknown"],
+  ["nothing", [prompt("[Image]"), call("a", "session_status", {}, { model: "p/m" })], "answered"],
+])("tokens are a bound only if another model was asked, as for %s", async (_, work, verdict) => {
+  const asked = await ask(session([...work, reply()]));
+  expect([asked["token-usage"].verdict, asked["model-calls"].verdict]).toEqual([
+    verdict,
+    "answered",
+  ]);
 });
 
 test("a command that ran on gets the exit code that a later look shows", async () => {
@@ -164,11 +186,22 @@ function zstdFrame(text) {
   return frame;
 }
 
-test("the store is read with its compressed entries and its subagents", async () => {
+const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+const cold = (entries) => [
+  { kind: "header", version: 1, sessionId: entries[0].id, generation: "g" },
+  ...entries.map((entry, seq) => ({
+    kind: "event",
+    row: { seq, event_json: JSON.stringify(entry) },
+  })),
+  { kind: "identity", row: { seq: 1 } },
+];
+
+test("the store is read with its compressed entries, its subagents and its archives", async () => {
   const store = openDatabase(
     "openclaw-agent.sqlite",
     `create table session_windows (session_id, session_key);
-     create table session_transcript_cold_archives (session_id, storage);
+     create table session_transcript_cold_archives (session_id, archive_blob);
+     create table session_transcript_archives (session_id, encoding, archive_blob);
      create table transcript_events (session_id, seq, event_json, event_zstd)`,
   );
   store.insert("session_windows", CHILD, "key:a");
@@ -188,9 +221,23 @@ test("the store is read with its compressed entries and its subagents", async ()
   expect(asked["spawned-by"].answer.sessions).toMatchObject([{ id: CHILD, spawnCall: "a" }]);
   expect(asked["token-usage"].answer).toMatchObject({ input: 300, output: 15 });
 
-  expect((await auditFiles(store.files())).warnings).toEqual([]);
-  store.insert("session_transcript_cold_archives", "old", "sqlite");
-  expect((await auditFiles(store.files())).warnings).toEqual([expect.stringContaining("archived")]);
+  const done = (id) => session([prompt(), reply()], id);
+  store.insert("session_transcript_cold_archives", "idle", zstdFrame(lines(cold(done("idle")))));
+  store.insert("session_transcript_cold_archives", "filed", null);
+  store.insert(
+    "session_transcript_archives",
+    "reset",
+    "identity",
+    Buffer.from(lines(done("reset"))),
+  );
+  store.insert("session_transcript_archives", "gone", "zstd", zstdFrame(lines(done("gone"))));
+  const files = {
+    "cold/a.jsonl.zst": zstdFrame(lines(cold(done("filed")))),
+    "gone.jsonl.deleted": done("gone"),
+  };
+  const archived = await auditFiles({ ...store.files(), ...files });
+  expect(archived).toMatchObject({ warnings: [], log: { runs: 5 } });
+  expect(archived.asked["token-usage"].answer).toMatchObject({ input: 700, output: 35 });
 
   store.insert("transcript_events", "s", 9, null, Buffer.from("28b52ffdffffffffffffffff", "hex"));
   expect((await auditFiles(store.files())).asked["token-usage"].verdict).toBe("unknown");

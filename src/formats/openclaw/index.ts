@@ -6,8 +6,8 @@ import type { Format } from "../format.ts";
 import { pi } from "../pi/index.ts";
 import { SCHEME as PI_SCHEME } from "../pi/scheme.ts";
 import { OpenClawReader } from "./reader.ts";
-import { STORE } from "./store.ts";
-import { TOOLS } from "./tools.ts";
+import { coldEntryOf, isCold, STORE } from "./store.ts";
+import { findMark, TOOLS } from "./tools.ts";
 
 const SCHEME: Scheme = {
   id: "openclaw",
@@ -34,10 +34,9 @@ const SCHEME: Scheme = {
   },
   blindSpots: [
     "A request that failed and was sent again may leave no entry.",
-    "Model calls that a tool or a plugin makes, as to describe an image, have no usage.",
+    "A model that a tool asks, or that describes an attachment, has no usage, so tokens are then lower bounds. One that a plugin asks leaves no sign.",
     "A subagent that cannot be tied to the call that started it is a run of its own, and its parent's totals are unknown.",
-    "An exported trajectory has only the current branch of its session.",
-    "Sessions that OpenClaw has moved to an archive inside its database are not read. A warning says when there are any.",
+    "An exported trajectory has only the current branch of its session. Its counts are lower bounds if its runtime events show another.",
     "Secrets are shortened before they are stored, so arguments or a result that hold one cannot be compared.",
   ],
 };
@@ -48,6 +47,7 @@ const isExported = (record: JsonObject) => record.traceSchema === "openclaw-traj
 
 function recognises(record: JsonObject): boolean {
   if (isExported(record)) return record.source === "transcript";
+  if (isCold(record)) return record.kind === "header";
   if (record.type === "custom") return OWN_ENTRY.test(name(record.customType) ?? "");
   if (record.type === "session") return record.__openclaw === true;
   const { provider, __openclaw: own } = object(record.message);
@@ -62,7 +62,7 @@ function entryOf(event: JsonObject): JsonObject | undefined {
   return { ...data, type, id: event.entryId, parentId: event.parentEntryId, timestamp: event.ts };
 }
 
-/** OpenClaw's transcripts: as JSON Lines, in its SQLite store, or in an exported trajectory. */
+/** OpenClaw's transcripts: as JSON Lines, in its SQLite store and its archives, or in an exported trajectory. */
 export const openClaw: Format = {
   id: "openclaw",
   title: SCHEME.title,
@@ -74,6 +74,7 @@ export const openClaw: Format = {
   fields: [
     ...pi.fields,
     ...words("__openclaw customType data traceSchema source sessionId entryId parentEntryId ts"),
+    ...words("kind generation row.event_json"),
     ...under("message", ["__openclaw", "customType"]),
   ],
   bulk: pi.bulk,
@@ -81,9 +82,14 @@ export const openClaw: Format = {
   homes: [".openclaw/agents"],
   recognises,
   open(out) {
+    out.options = { ...out.options, findMark };
     let reader: OpenClawReader | undefined;
     return (record) => {
-      const entry = isExported(record) ? entryOf(record) : record;
+      if (record.type === "model.completed") reader?.attempted(object(object(record.data).usage));
+      else if (record.type === "session.ended") reader?.checkAttempts();
+      let entry: JsonObject | undefined = record;
+      if (isExported(record)) entry = entryOf(record);
+      else if (isCold(record)) entry = coldEntryOf(record);
       if (entry?.type === "session") reader = new OpenClawReader(entry, out);
       else if (entry) {
         reader ??= new OpenClawReader(entry === record ? undefined : { id: record.sessionId }, out);

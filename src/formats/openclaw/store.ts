@@ -1,7 +1,6 @@
 import { name, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { jsonIn, type SqlQuery, sqliteDecoder } from "../../input/sqlite.ts";
-import { GiveUp } from "../../input/stream/stage.ts";
 
 /** A result names its subagent by a key, and only the store knows which session that is. */
 function nameChild(entry: JsonObject | undefined, query: SqlQuery): void {
@@ -26,20 +25,38 @@ async function unpacked(bytes: Uint8Array): Promise<Buffer> {
   return Buffer.concat(pieces);
 }
 
-/** The tables of archived sessions, each with the rows that OpenClaw has written to no file. */
-const ARCHIVES = {
-  session_transcript_archives: "published_at is null",
-  session_transcript_cold_archives: "storage = 'sqlite'",
-};
+/** A record of the archive of a session that has long been idle. */
+export const isCold = (record: JsonObject): boolean =>
+  typeof record.kind === "string" && ("row" in record || "generation" in record);
 
-function holdsArchives(query: SqlQuery): boolean {
-  const finds = (sql: string, ...values: string[]) =>
-    [...query(`${sql} limit 1`, ...values)].length > 0;
-  return Object.entries(ARCHIVES).some(
-    ([table, unfiled]) =>
-      finds("select 1 from sqlite_master where name = ?", table) &&
-      finds(`select 1 from ${table} where ${unfiled}`),
-  );
+/** Its other records are indexes. An entry that is damaged has no type, which is taken for a loss. */
+export function coldEntryOf({ kind, sessionId, row }: JsonObject): JsonObject | undefined {
+  if (kind === "header") return { type: "session", id: sessionId };
+  return kind === "event" ? object(jsonIn(object(row).event_json)) : undefined;
+}
+
+/** The tables of sessions that were reset or deleted, and of those that have long been idle. */
+const ARCHIVES = ["session_transcript_archives", "session_transcript_cold_archives"];
+
+/** Each entry with its session's id. One that is damaged is `undefined`. */
+async function* entriesIn(query: SqlQuery): AsyncGenerator<[unknown, JsonObject | undefined]> {
+  for (const row of query("select * from transcript_events order by session_id, seq")) {
+    const { event_json: text, event_zstd: packed } = row;
+    yield [row.session_id, jsonIn(packed instanceof Uint8Array ? await unpacked(packed) : text)];
+  }
+  for (const table of ARCHIVES) {
+    if ([...query("select 1 from sqlite_master where name = ?", table)].length === 0) continue;
+    // An archive with no bytes here is a file of its own.
+    for (const row of query(`select * from ${table} where archive_blob is not null`)) {
+      const bytes = row.archive_blob as Uint8Array;
+      const text = row.encoding === "identity" ? Buffer.from(bytes) : await unpacked(bytes);
+      for (const line of text.toString().trimEnd().split("\n")) {
+        const record = jsonIn(line);
+        if (!record || !isCold(record)) yield [row.session_id, record];
+        else if (record.kind === "event") yield [row.session_id, coldEntryOf(record)];
+      }
+    }
+  }
 }
 
 /** Gives each session's entries as a file has them. */
@@ -48,16 +65,12 @@ export const STORE = sqliteDecoder({
   schema: "CREATE TABLE session_nodes",
   async *records(query) {
     let session: unknown;
-    for (const row of query("select * from transcript_events order by session_id, seq")) {
-      const { event_json: text, event_zstd: packed, session_id: id } = row;
-      const entry = jsonIn(packed instanceof Uint8Array ? await unpacked(packed) : text);
+    for await (const [id, entry] of entriesIn(query)) {
       nameChild(entry, query);
       const header = entry?.type === "session" ? entry : undefined;
       if (id !== session) yield { type: "session", ...header, id, __openclaw: true };
       if (id === session || !header) yield entry;
       session = id;
     }
-    if (holdsArchives(query))
-      throw new GiveUp("some of its sessions are archived, and archives are not read");
   },
 });

@@ -1,5 +1,5 @@
-import { blocksOf } from "../../builder/content.ts";
 import type { ResultEvent } from "../../builder/events.ts";
+import { type MarkFinder, markOn } from "../../builder/marks.ts";
 import type { Tool, ToolTable } from "../../builder/tools.ts";
 import { name, number, object, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
@@ -10,7 +10,7 @@ import { allMeaning, words } from "../declare.ts";
 export const SPAWN = "sessions_spawn";
 
 const READERS = words(`read grep find ls process web_search web_fetch memory_search memory_get image
-  pdf message agents_list sessions_list sessions_history sessions_yield session_status subagents
+  view_image pdf message agents_list sessions_list sessions_history sessions_yield session_status subagents
   tool_search tool_describe update_plan`);
 
 export const TOOLS: ToolTable = new Map<string, Tool>([
@@ -41,15 +41,17 @@ const SHORTENED_SECRET =
   /(?<![\w…])[\w+/.-]{6}…[\w+/=.-]{4}(?![\w…])|(?:[=:]|Bearer) ?["']?\*{3}(?![\w*])/;
 const MASKED: MissingReason = { cause: "redacted", detail: "OpenClaw shortened a secret in it" };
 
-const holdsSecret = (content: unknown) =>
-  blocksOf(content).some((block) => {
-    const text = textOf(block.text);
-    return (text?.includes("…") || text?.includes("***")) && SHORTENED_SECRET.test(String(text));
-  });
+export const findMark: MarkFinder = (text) =>
+  (text.includes("…") || text.includes("***")) && SHORTENED_SECRET.test(String(text))
+    ? MASKED
+    : markOn(text);
 
-/** Why arguments cannot be compared, if a secret in them was shortened. */
-export const secretIn = (input: unknown): MissingReason | undefined =>
-  SHORTENED_SECRET.test(JSON.stringify(input ?? null).replaceAll('\\"', '"')) ? MASKED : undefined;
+/** Tools that may ask a model of their own. Their result then names it. */
+const MAY_ASK_MODEL =
+  /^(?:image|view_image|pdf|tts|llm-task|code_execution|\w+_generate|(?:web|x)_search)$/;
+
+export const askedModel = (tool: unknown, { model, provider }: JsonObject): boolean =>
+  MAY_ASK_MODEL.test(String(tool)) && (tool === "tts" ? provider : model) !== undefined;
 
 export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
   const { content, isError } = message;
@@ -67,7 +69,6 @@ export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
     exitCode: exitCode ?? (isCommand && hasNoCode ? null : undefined),
     content,
     details,
-    result: holdsSecret(content) ? MASKED : undefined,
     cut: object(details.truncation).truncated ? { cause: "cut" } : undefined,
     madeUp: (isError === true && text?.head(MADE_UP.length) === MADE_UP) || undefined,
     spawned: tool === SPAWN && status === "ok" ? name(details.childSessionId) : undefined,

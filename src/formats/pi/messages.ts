@@ -38,12 +38,7 @@ export class Messages {
     this.#session.message("system", { size: sizeOf([content, sections, toolsAdded]) });
   }
 
-  /** `markOn` says why a call's arguments cannot be compared, if they cannot. */
-  response(
-    message: JsonObject,
-    endTime: number | undefined,
-    markOn?: (input: unknown) => MissingReason | undefined,
-  ): void {
+  response(message: JsonObject, endTime: number | undefined): void {
     const session = this.#session;
     const finish = finishOf(message.stopReason);
     const request = {
@@ -72,7 +67,7 @@ export class Messages {
     session.response({
       ...request,
       usage: usageOf(message.usage),
-      costIsEstimate: object(object(message.usage).cost).totalFromProvider === false || undefined,
+      costIsEstimate: object(object(message.usage).cost).totalFromProvider !== true || undefined,
       outputSize: size || EMPTY,
       inputKept: this.#hasSystemPrompt || undefined,
       callsTools: finish === "tools" || calls.length > 0,
@@ -82,13 +77,7 @@ export class Messages {
     for (const { type, id, name: tool, arguments: input } of blocks) {
       if (type === "toolCall") {
         const diff = (tool === "write" && object(input).content !== undefined) || undefined;
-        const key = session.call({
-          id: name(id),
-          tool: name(tool),
-          input,
-          diff,
-          arguments: markOn?.(input),
-        });
+        const key = session.call({ id: name(id), tool: name(tool), input, diff });
         this.#waiting.set(id, { key, tool });
       } else if (!PROSE.has(type)) session.unread(type, "assistant/", ["toolCalls", "edits"]);
     }

@@ -58,7 +58,7 @@ export const SCHEME: Scheme = {
   blindSpots: [
     "Before 1.0, and wherever `retry.provider.maxRetries` is set, a request that the provider's SDK retries leaves no entry.",
     "Older releases record no usage for the model calls that write a compaction or a branch summary.",
-    "Costs are pi's own estimate.",
+    "Costs are pi's own estimate, and are unknown where the list price differs.",
     "A tool call in a response that broke off or was aborted is discarded by pi, and is not counted.",
     "A subagent that an extension starts is a separate process, with no link to its parent.",
   ],

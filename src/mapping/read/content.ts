@@ -1,5 +1,5 @@
 import { sizeOf } from "../../builder/content.ts";
-import { cutAt, filterMark } from "../../builder/marks.ts";
+import { cutAt, filterMark, markAnywhereOn } from "../../builder/marks.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { type Text, textOf } from "../../input/text.ts";
 import { type Cell, EMPTY, type MissingReason } from "../../model/cell.ts";
@@ -35,7 +35,7 @@ export class MappedContent {
   constructor(value: unknown, { hash, maxLength }: Field, mapping: Mapping) {
     this.value = value;
     this.isHash = hash === true;
-    this.spoilt = declaredMark(value, mapping) ?? filterMark(value, true);
+    this.spoilt = declaredMark(value, mapping) ?? filterMark(value, markAnywhereOn);
     if (maxLength !== undefined && longest(value) >= maxLength) {
       this.spoilt ??= { cause: "capped", atLeast: maxLength, kept: fingerprint(value) };
     }
