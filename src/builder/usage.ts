@@ -67,11 +67,15 @@ export const BROKE_OFF: MissingReason = {
   detail: "a response broke off before its usage",
 };
 
+/** Two costs that differ by no more than this share are one. */
+export const COST_ROUNDING = 0.005;
+
 const BREAKDOWN = /details/i;
 
 /** Takes in one spelling of a count. Gateways write 0 under the spellings that they do not use. */
 export function noteCount(counts: Counts, name: CountName, amount: number): void {
   const known = counts[name];
+  if (name === "cost" && known && Math.abs(known - amount) <= known * COST_ROUNDING) return;
   counts[name] = known && amount ? Math.min(known, amount) : known || amount;
   if (!known || !amount || known === amount) return;
   counts.higher = { ...counts.higher, [name]: Math.max(known, amount, counts.higher?.[name] ?? 0) };

@@ -230,3 +230,36 @@ test("with no `type`, a value that no rule asks for may be any event until it is
   });
   expect((await calls(["rpc"])).answer.count).toBe(1);
 });
+
+describe("a record that has several of a field's paths", () => {
+  const events = {
+    modelCall: { ...modelCall, input: ["in", "prompt"], cost: ["usd", "billed"] },
+    toolCall: {
+      ...toolCall,
+      status: { path: ["status", "state"], absent: "ok" },
+      exitCode: ["code", "rc"],
+    },
+  };
+
+  test.each([
+    [{ prompt: 10 }, { answer: { input: 20 } }],
+    [{ in: 0, prompt: 7 }, { answer: { input: 17 } }],
+    [{ prompt: 7 }, { verdict: "unknown", atLeast: { input: 17 } }],
+  ])("must give one count: %j", async (more, result) => {
+    expect(await ask("token-usage", events, [llm(more)])).toMatchObject(result);
+  });
+
+  test("must give one cost", async () => {
+    const asked = await ask("cost", events, [llm({ usd: 2, billed: 1 })]);
+    expect(asked.atLeast.usd).toBe(1);
+  });
+
+  test.each([
+    [{ status: "ok", state: "ok" }, "answered"],
+    [{ status: "error", state: "ok" }, "answered"],
+    [{ status: "ok", state: "error" }, "unknown"],
+    [{ code: 0, rc: 2 }, "unknown"],
+  ])("has no healthy outcome beside a failed one: %j", async (more, verdict) => {
+    expect((await ask("tool-failures", events, [tool("b", more)])).verdict).toBe(verdict);
+  });
+});

@@ -72,7 +72,10 @@ function restored(span: SpanRecord, row: JsonObject, usage: JsonObject): JsonObj
   } else if (found === "model" || found === "inferred") {
     span.bodies = { request: row.input, response: row.output };
     if (first(attributes, dialect.usage.input) !== undefined) return attributes;
-    for (const [part, amount] of Object.entries(countsOf(usage))) {
+    const counts = countsOf(usage);
+    // Attributes could not carry a doubt, so such counts are left out.
+    if (counts.higher || (counts.unread === "extra" && !counts.total)) return attributes;
+    for (const [part, amount] of Object.entries(counts)) {
       putBack(dialect.usage[part as keyof typeof dialect.usage], amount);
     }
   }

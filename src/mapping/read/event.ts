@@ -108,6 +108,20 @@ export class MappedEvent {
     return slot && this.#found[slot.index];
   }
 
+  /** The event as each of a field's paths has it, where it has a value at several. */
+  spellingsOf(name: FieldName): MappedEvent[] {
+    const slot = this.#layout.byName.get(name);
+    if (!slot || slot.field.paths.length < 2 || slot.field.join) return [this];
+    const values = slot.field.paths.map((path) => valueAt(this.#place, path, slot.field.key));
+    const present = values.filter((value) => !isAbsent(value));
+    if (present.length < 2) return [this];
+    return present.map((value) => {
+      const event = new MappedEvent(this.#plan, { layout: this.#layout, place: this.#place });
+      event.#found[slot.index] = value;
+      return event;
+    });
+  }
+
   listOf(name: FieldName): string {
     return this.#layout.byName.get(name)?.list ?? "";
   }

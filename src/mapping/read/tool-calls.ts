@@ -1,6 +1,7 @@
 import type { ToolOutput } from "../../builder/results.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import type { MissingReason } from "../../model/cell.ts";
+import type { FieldName } from "../file/event-schemas.ts";
 import { rulesFor } from "../mapping.ts";
 import { opened } from "../paths.ts";
 import { OUTCOME_FIELDS } from "../supply.ts";
@@ -10,9 +11,24 @@ import { UNRUN } from "./losses.ts";
 
 const CUT: MissingReason = { cause: "cut" };
 
+const DIFFER: MissingReason = {
+  cause: "contradictory",
+  detail: "a record has two of a field's paths, and they differ",
+  fix: "Leave only the right path for that field in the mapping.",
+};
+
+/** A failure at one path stands. A healthy value does only if the other paths say nothing else. */
+function agreed<T>(event: MappedEvent, name: FieldName, read: (event: MappedEvent) => T) {
+  const value = read(event);
+  if (value === "error") return value;
+  const others = event.spellingsOf(name).map(read);
+  const differs = (other: T) => other !== value && (other === "error" || typeof other === "number");
+  return value !== undefined && others.some(differs) ? DIFFER : value;
+}
+
 function outputOf(event: MappedEvent): ToolOutput {
-  const status = event.choice("status");
-  const exitCode = event.integer("exitCode");
+  const status = agreed(event, "status", (one) => one.choice("status"));
+  const exitCode = agreed(event, "exitCode", (one) => one.integer("exitCode"));
   const result = event.content("result");
   const content = result?.isHash ? undefined : result?.value;
   const hash = result?.isHash ? fingerprint([result.value, exitCode || null]) : undefined;

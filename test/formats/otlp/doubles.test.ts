@@ -234,3 +234,34 @@ it("two spellings of a count on one span must agree", async () => {
   expect(causes(await tokensWith(70))).toEqual(["contradictory"]);
   expect((await tokensWith(70)).atLeast.input).toBe(70);
 });
+
+it.each([
+  [{ "operation.cost": 0.5001 }, { answer: { usd: 0.5 } }],
+  [{ "operation.cost": 0 }, { answer: { usd: 0.5 } }],
+  [{ "gen_ai.usage.input_cost": 0.1, "gen_ai.usage.output_cost": 0.2 }, { answer: { usd: 0.5 } }],
+  [{ "operation.cost": 0.25 }, { verdict: "unknown", atLeast: { usd: 0.25 } }],
+  [{ "gen_ai.usage.input_cost": 0.4, "gen_ai.usage.output_cost": 0.2 }, { verdict: "unknown" }],
+])("a cost of 0.5 beside %j gives %j", async (more, result) => {
+  const priced = { "gen_ai.request.model": "gpt-4o", "gen_ai.usage.cache_read.input_tokens": 0 };
+  const asked = await askSpans([
+    chat("m", null, 0, 100, { ...priced, "gen_ai.usage.cost": 0.5, ...more }),
+  ]);
+  expect(asked.cost).toMatchObject(result);
+});
+
+it.each([
+  [{ input: 20, input_tokens: 20 }, { answer: { input: 20 } }],
+  [{ input: 20, input_tokens: 0 }, { answer: { input: 20 } }],
+  [{ input: 20, input_cached_tokens: 80, cache_read_input_tokens: 80 }, { answer: { input: 100 } }],
+  [{ input: 20, input_tokens: 100, input_cache_read: 80 }, { answer: { input: 100 } }],
+  [
+    { input: 20, input_tokens: 30 },
+    { verdict: "unknown", atLeast: { input: 20 } },
+  ],
+])("Langfuse's usage %j gives %j", async (details, result) => {
+  const attributes = {
+    "langfuse.observation.type": "generation",
+    "langfuse.observation.usage_details": JSON.stringify({ ...details, output: 5 }),
+  };
+  expect((await askSpans([span("m", null, 0, attributes)]))["token-usage"]).toMatchObject(result);
+});

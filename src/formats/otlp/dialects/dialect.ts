@@ -1,4 +1,5 @@
 import type { CountName, Counts } from "../../../builder/usage.ts";
+import { number } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import type { SpanNote, SpanRole, ToolKind } from "../notes.ts";
 import type { AttributeContent } from "../read/content.ts";
@@ -87,6 +88,17 @@ export function first(attributes: JsonObject, keys: readonly string[] = []): unk
     if (value !== undefined && value !== null) return value;
   }
   return undefined;
+}
+
+/** The cost of a span's input and output together, unless that is only a part of its total. */
+export function costOfParts(
+  attributes: JsonObject,
+  parts: readonly string[],
+  totals?: readonly string[],
+) {
+  const [input, output] = parts.map((key) => number(attributes[key]));
+  if (!input || output === undefined) return undefined;
+  return input + output > (number(first(attributes, totals)) ?? 0) ? input + output : undefined;
 }
 
 export const listed = (messages: readonly unknown[]): AttributeContent | undefined =>

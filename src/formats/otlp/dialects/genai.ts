@@ -6,6 +6,7 @@ import { type AttributeContent, contentOf, parsed } from "../read/content.ts";
 import type { SpanRecord } from "../records.ts";
 import {
   type AttributeKeys,
+  costOfParts,
   type Dialect,
   first,
   listed,
@@ -175,14 +176,12 @@ function inside({ attributes, scope, name: spanName }: SpanRecord, role: SpanRol
       tool: first(attributes, keys.tool) ?? inName,
     };
   }
-  const [input, output] = COST_PARTS.map((key) => number(attributes[key]));
   const { output_tools } = parsed(attributes[REQUEST_PARAMETERS]);
   return {
     counts: {
       cost:
-        input && output !== undefined
-          ? input + output
-          : number(parsed(attributes[LITELLM_DETAILS]).response_cost) || undefined,
+        costOfParts(attributes, COST_PARTS, usage.cost) ??
+        (number(parsed(attributes[LITELLM_DETAILS]).response_cost) || undefined),
     },
     answerTools: output_tools ? objects(output_tools).map((tool) => tool.name) : undefined,
   };

@@ -1,6 +1,7 @@
-import type { CountName, Counts } from "../../../builder/usage.ts";
+import { type CountName, type Counts, noteCount } from "../../../builder/usage.ts";
 import { count, name, number } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
+import { groupBy } from "../../../model/collections.ts";
 import { allMeaning, under, words } from "../../declare.ts";
 import type { SpanRole } from "../notes.ts";
 import { contentOf, parsed } from "../read/content.ts";
@@ -33,14 +34,26 @@ const PARTS: readonly [RegExp, CountName][] = [
 ];
 const WHOLE = /^(input|output)(?:_tokens)?$/;
 
+const sideOf = (key: string) => (["input", "output"] as const).find((side) => key.includes(side));
+
+/** The same for two spellings of one count, such as `input_cached_tokens` and `cache_read_input_tokens`. */
+const meaningOf = (key: string) =>
+  key
+    .replace("cached", "cache_read")
+    .replace("creation", "write")
+    .split("_")
+    .filter((word) => word !== "tokens")
+    .sort()
+    .join();
+
 /** Langfuse's counts exclude each other: all that are named after the input add up to it. */
-export function countsOf(details: JsonObject): Counts {
-  const counts: Counts = { total: count(details.total ?? details.total_tokens) };
+function sumOf(amounts: readonly (readonly [key: string, amount: number])[]): Counts {
+  const counts: Counts = {};
   const written: Counts = {};
-  for (const [key, value] of Object.entries(details)) {
-    const amount = count(value);
-    if (amount === undefined || key.startsWith("total")) continue;
-    const side = (["input", "output"] as const).find((one) => key.includes(one));
+  for (const [key, amount] of amounts) {
+    if (key === "total" || key === "total_tokens") counts.total = amount;
+    if (key.startsWith("total")) continue;
+    const side = sideOf(key);
     const part = PARTS.find(([pattern]) => pattern.test(key))?.[1];
     if (side) counts[side] = (counts[side] ?? 0) + amount;
     if (part) counts[part] = (counts[part] ?? 0) + amount;
@@ -51,6 +64,29 @@ export function countsOf(details: JsonObject): Counts {
   // Some integrations leave the parts in, which their total shows.
   const partsAreIn = (written.input ?? 0) + (written.output ?? 0) === counts.total;
   return partsAreIn ? { ...counts, ...written } : counts;
+}
+
+/** A count that is there under two spellings is added once, and must have one value. */
+export function countsOf(details: JsonObject): Counts {
+  const amounts = Object.entries(details).flatMap(([key, value]) => {
+    const amount = count(value);
+    return amount === undefined ? [] : [[key, amount] as const];
+  });
+  const spellings = [...groupBy(amounts, ([key]) => meaningOf(key)).values()];
+  // A gateway writes 0 under the spellings that it does not use.
+  const sorted = spellings
+    .map((all) => (all.some(([, amount]) => amount) ? all.filter(([, amount]) => amount) : all))
+    .map((all) => all.sort(([, a], [, b]) => a - b));
+  const counts = sumOf(sorted.flatMap((all) => all.slice(0, 1)));
+  const most = sumOf(sorted.flatMap((all) => all.slice(-1)));
+  // One spelling of the input or the output may have the parts in it.
+  const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0, reasoning = 0 } = counts;
+  if (most.input === input + cacheRead + cacheWrite) most.input = counts.input;
+  if (most.output === output + reasoning) most.output = counts.output;
+  for (const part of ["input", "output", "total", ...PARTS.map(([, part]) => part)] as const) {
+    if (most[part] !== undefined) noteCount(counts, part, most[part]);
+  }
+  return counts;
 }
 
 function roleOf(span: SpanRecord): ReturnType<Dialect["roleOf"]> {

@@ -1,4 +1,4 @@
-import { name, number } from "../../../builder/values.ts";
+import { name } from "../../../builder/values.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
 import { words } from "../../declare.ts";
@@ -8,6 +8,7 @@ import { providerResponse } from "../read/provider-response.ts";
 import type { SpanRecord } from "../records.ts";
 import {
   type AttributeKeys,
+  costOfParts,
   type Dialect,
   first,
   listed,
@@ -124,12 +125,10 @@ function inside(span: SpanRecord, role: SpanRole): NestedFacts {
     // The instrumentation of a provider's client writes out its response.
     const output = parsed(attributes["output.value"]);
     // LlamaIndex keeps that under `raw`.
-    const [prompt, completion] = COST_PARTS.map((key) => number(attributes[key]));
-    const counts = prompt && completion !== undefined ? { cost: prompt + completion } : undefined;
     return {
       cutAt,
       tier,
-      counts,
+      counts: { cost: costOfParts(attributes, COST_PARTS, usage.cost) },
       raw: providerResponse(isObject(output.raw) ? output.raw : output),
     };
   }

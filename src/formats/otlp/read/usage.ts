@@ -22,6 +22,7 @@ const ADDS_NOTHING =
   /text_?tokens|[._]text[._]|details\.(?:in|out)put_tokens$|noCache|prediction|[._]5m_|_limit$|system_instruction|cache_input$|cache_(?:hit|miss)/i;
 const COST = /(?:^|[._])cost(?:[._]|$)/;
 const READ = new Set(DIALECTS.flatMap(({ usage }) => Object.values(usage).flat()));
+const COSTS = [...new Set(DIALECTS.flatMap(({ usage }) => usage.cost ?? []))];
 
 /** Names for the cache that are not the conventions', beside which the input may be the provider's own count. */
 const RAW_CACHE_KEYS = ["read", "creation", "write"].flatMap((verb) => [
@@ -54,9 +55,7 @@ function countsAmong(attributes: JsonObject, keys: UsageKeys): Counts {
   const counts: Counts = { unread: unreadIn(attributes) };
   for (const part of Object.keys(keys) as (keyof UsageKeys)[]) {
     const value = first(attributes, keys[part]);
-    if (value === undefined) continue;
-    // An instrumentation that has no price for a model writes a cost of zero.
-    counts[part] = part === "cost" ? Math.max(number(value) ?? 0, 0) || undefined : count(value);
+    if (value !== undefined) counts[part] = count(value);
   }
   for (const part of TOKEN_COUNTS) {
     for (const key of counts[part] === undefined ? [] : (keys[part] ?? [])) {
@@ -78,6 +77,11 @@ export function usageIn(
   const fault = producer?.miscounts?.(span);
   if (fault) return lackingUsage(fault);
   const counts = completed(countsAmong(attributes, keys), inside ?? {});
+  // An instrumentation that has no price for a model writes a cost of zero.
+  counts.cost = undefined;
+  for (const cost of [inside?.cost, ...COSTS.map((key) => number(attributes[key]))]) {
+    if (cost !== undefined && cost > 0) noteCount(counts, "cost", cost);
+  }
   if (producer?.omitsEmptyCache && counts.input !== undefined) {
     counts.cacheRead ??= 0;
     counts.cacheWrite ??= 0;
