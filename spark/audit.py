@@ -45,15 +45,15 @@ else:
 
 read = kept(step("read", files))
 context = of("c", read).distinct().collect()
-linked = kept(step("link", by_key(of("p", read)), context))
-context += of("c", linked).distinct().collect()
+linked = step("link", by_key(of("p", read)), context)
 
-links = kept(step("join", by_key(of("tm", linked))))
+links = kept(step("join", by_key(linked)))
 while True:
     links = kept(step("spread", by_key(of("p", links))))
     if of("x", links).count() == 0:
         break
 
-clusters = step("gather", by_key(of("p", read).union(links)))
-judged = kept(step("judge", by_key(clusters), context))
+clusters = by_key(step("gather", by_key(of("p", read).union(links))))
+context = context + step("survey", clusters, context).distinct().collect()
+judged = kept(step("judge", clusters, context))
 pairs(judged.union(of("f", read))).sortByKey(numPartitions=partitions).map("\t".join).saveAsTextFile(results)

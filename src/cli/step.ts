@@ -9,7 +9,7 @@ import {
 
 type StepName = keyof typeof STEPS;
 
-const NAMES: StepName[] = ["read", "link", "join", "spread", "gather", "judge"];
+const NAMES: StepName[] = ["read", "link", "join", "spread", "gather", "survey", "judge"];
 const CHUNK_LENGTH = 2 ** 16;
 
 async function* inChunks(lines: AsyncIterable<string>): AsyncGenerator<string> {

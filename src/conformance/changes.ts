@@ -31,7 +31,7 @@ function* membersBelow(value: unknown, keys: readonly string[]): Generator<Membe
 }
 
 /** Every place in a sample that one of some paths leads to. */
-const membersAt = (files: SampleFiles, paths: readonly string[]): MemberRef[] =>
+export const membersAt = (files: SampleFiles, paths: readonly string[]): MemberRef[] =>
   [...files.values()]
     .flat()
     .flatMap((record) => paths.flatMap((path) => [...membersBelow(record, pathKeys(path))]));

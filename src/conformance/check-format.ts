@@ -6,8 +6,10 @@ import { Feed } from "../ingest/feed.ts";
 import { isObject } from "../input/json.ts";
 import { addTo } from "../model/collections.ts";
 import { UserError } from "../model/user-error.ts";
+import { Assembly } from "../runs/assemble.ts";
 import { changesTo, type SampleFiles } from "./changes.ts";
 import { watchingFields } from "./undeclared.ts";
+import { unrelatedCopy } from "./unrelated.ts";
 
 /** A small log, with what really happened in it. */
 export interface Sample extends Pick<AuditOptions, "tools"> {
@@ -94,6 +96,16 @@ export async function checkFormat(format: Format, sample: Sample): Promise<strin
   const undeclared = new Set<string>();
   await feed(watchingFields(format, undeclared), structuredClone(files));
   for (const path of undeclared) faults.push(`the reader takes ${path}, which \`fields\` lacks`);
+
+  // Else one changed file would cost the cache every result, and one process on Spark would get all.
+  const clustersIn = async (records: SampleFiles) => {
+    const { log } = await feed(format, structuredClone(records));
+    return new Assembly(log.stores(), log.damage).clusters().filter(({ ids }) => ids[0]).length;
+  };
+  const both = new Map([...files, ...unrelatedCopy(format, files)]);
+  if ((await clustersIn(both)) < 2 * (await clustersIn(files))) {
+    faults.push("runs with other ids and times share a group of notes, a numbering or an origin");
+  }
 
   for (const { name, harmless = false, apply } of changesTo(format, files)) {
     if (sample.undetectable?.some((start) => `${name} `.startsWith(`${start} `))) continue;

@@ -6,7 +6,7 @@ import { openReader } from "../ingest/open-reader.ts";
 import { readFiles } from "../ingest/read-files.ts";
 import { groupKey } from "../runs/clusters.ts";
 import { candidatesIn } from "../runs/resolve.ts";
-import { CONTEXT_KEY, readContext, seenLines, traitLines } from "./context.ts";
+import { CONTEXT_KEY, readContext, seenLines, traitsLine } from "./context.ts";
 import { assembleParts, partsOf } from "./parts.ts";
 
 // The steps of an audit on many machines. Each reads and writes lines of a key, a tab and a value,
@@ -69,7 +69,6 @@ function withContext(
 
 /** From the parts of one key, gives all that could tie it to another key. */
 function link({ log: { options } }: Auditor): Reducer {
-  const told = new Set<string>();
   return withContext(function* (key, parts, { seen }) {
     const { stores, assembly } = assembleParts(parts, options, seen);
     for (const { keys } of assembly.clusters())
@@ -79,9 +78,6 @@ function link({ log: { options } }: Auditor): Reducer {
         for (const bucket of buckets)
           yield `m${JSON.stringify([format.id, bucket])}\t${JSON.stringify(candidate)}`;
       }
-    }
-    for (const line of assembly.ids.flatMap((id) => traitLines(assembly.traitsOf(id)))) {
-      if (told.size < told.add(line).size) yield line;
     }
   });
 }
@@ -118,6 +114,21 @@ const gather = (): Reducer => (key, values) => {
   return values.filter(isPart).map((part) => `${least}\t${part}`);
 };
 
+/** Gives what the runs of each cluster add to the context. Only a whole cluster tells that truly. */
+function survey({ log: { options } }: Auditor): Reducer {
+  const told = new Set<string>();
+  let pieces = 0;
+  return withContext(function* (_, parts, { seen }) {
+    const { assembly } = assembleParts(parts, options, seen);
+    for (const id of assembly.ids) {
+      const traits = assembly.traitsOf(id);
+      // A log's only run is no piece of another, so two pieces must give two lines.
+      const line = traitsLine(traits, traits.piece && pieces++ < 2 ? id : "");
+      if (told.size < told.add(line).size) yield line;
+    }
+  });
+}
+
 /** Judges the runs of one cluster, from its parts. */
 function judge(auditor: Auditor, { lean }: StepOptions): Reducer {
   let header: string | undefined;
@@ -133,7 +144,7 @@ function judge(auditor: Auditor, { lean }: StepOptions): Reducer {
   });
 }
 
-export const STEPS = { read, link, join, spread, gather, judge } satisfies Record<
+export const STEPS = { read, link, join, spread, gather, survey, judge } satisfies Record<
   string,
   (auditor: Auditor, options: StepOptions) => Reducer
 >;

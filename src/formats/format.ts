@@ -88,7 +88,7 @@ export interface Relation<NoteData, Candidate = unknown> {
     notes: readonly Note<NoteData>[],
     group: string,
   ): { candidate: Candidate; buckets: string[] }[];
-  /** The sets of groups whose candidates match, by the groups' names. */
+  /** The sets of groups whose candidates match, by the groups' names. They may overlap. */
   sets(candidates: Candidate[]): string[][];
 }
 

@@ -3,8 +3,8 @@ import { isNumbering, type NumberRange, resolveNumbering } from "../builder/numb
 import type { Note } from "../builder/sink.ts";
 import type { ReadOptions } from "../builder/tools.ts";
 import type { Format } from "../formats/format.ts";
-import { addTo } from "../model/collections.ts";
-import { groupKey, isLabelGroup, type Links, labelGroup, sessionKey } from "./clusters.ts";
+import { addTo, groupBy, unique } from "../model/collections.ts";
+import { groupKey, isLabelGroup, Links, labelGroup, sessionKey } from "./clusters.ts";
 import { addLabels } from "./labels.ts";
 import { isEarlier } from "./merge.ts";
 import { addBatch, takeBatch, unpackNotes } from "./packing/batch.ts";
@@ -41,6 +41,15 @@ export function* candidatesIn({ related }: Format, store: FactStore) {
   }
 }
 
+/** Merges the sets that share a group, and drops those of one group. */
+function mergeOverlapping(sets: readonly string[][]): string[][] {
+  const links = new Links();
+  const keyOf = (group = "") => groupKey("", group);
+  for (const set of sets) for (const group of set) links.join(keyOf(group), keyOf(set[0]));
+  const merged = groupBy(unique(sets.flat()), (group) => `${links.rootOf(keyOf(group))}`);
+  return [...merged.values()].filter(({ length }) => length > 1);
+}
+
 /** The notes of each group, or of each set of groups that the format finds to be related. */
 function* groupsToResolve(
   format: Format,
@@ -53,7 +62,7 @@ function* groupsToResolve(
     for (const bucket of buckets)
       addTo(links.buckets, groupKey(format.id, group), groupKey(format.id, `\0${bucket}`));
   }
-  const sets = format.related?.sets(candidates) ?? [];
+  const sets = mergeOverlapping(format.related?.sets(candidates) ?? []);
   yield* eachGroup(store, new Set(sets.flat()));
   for (const set of sets) {
     const notes = set

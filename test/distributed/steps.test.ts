@@ -12,10 +12,11 @@ const JOB = `
 step() { "${process.execPath}" "${CLI}" step "$1"; }
 find logs -type f | step read > read
 grep '^[cp]' read | sort | step link > linked
-grep '^[tm]' linked | sort | step join > links
+sort linked | step join > links
 while sort links | step spread > next; grep '^p' next > links; grep -q '^x' next; do :; done
 { grep '^p' read; cat links; } | sort | step gather > clusters
-{ grep -h '^c' read linked; cat clusters; } | sort | step judge > judged
+{ grep '^c' read; cat clusters; } | sort | step survey > surveyed
+{ grep '^c' read; cat surveyed clusters; } | sort | step judge > judged
 { grep '^f' read; cat judged; } | sort > results`;
 
 function span(trace, id, { parent, start, scope = "app", ...attributes }) {
@@ -55,12 +56,35 @@ const SPANS = Array.from({ length: 12 }, (_, n) => [
 ]).flat();
 SPANS.push(span(99, 2, { ...chat(4), parent: undefined, scope: "client" }));
 
+const trajectory = (session_id, name, ...steps) => [
+  {
+    ...{ schema_version: "ATIF-v1.7", session_id, agent: { name } },
+    steps: steps.map((step, at) => ({ step_id: at + 1, source: "agent", message: "ok", ...step })),
+  },
+];
+
+/** Only the child, in a file of its own, shows that this producer records compactions. */
+const TRAJECTORIES = {
+  "logs/a/main.json": trajectory("first", "lead", {
+    observation: { results: [{ subagent_trajectory_ref: [{ trajectory_path: "child.json" }] }] },
+  }),
+  "logs/a/child.json": trajectory("child", "helper", {
+    source: "system",
+    extra: { context_management: { type: "pruning" } },
+  }),
+  "logs/b/main.json": trajectory("second", "lead", {}),
+};
+
 test("the steps, with sort as the shuffle, give the reports of one machine", () => {
   const scattered = [0, 1, 2, 3, 4].map((n) => [
     `logs/${n}.jsonl`,
     SPANS.filter((_, at) => at % 5 === n),
   ]);
-  const cwd = folderWith({ ...Object.fromEntries(scattered), "logs/notes.txt": "hello" });
+  const cwd = folderWith({
+    ...Object.fromEntries(scattered),
+    ...TRAJECTORIES,
+    "logs/notes.txt": "hello",
+  });
   cpSync("examples/rich.jsonl", join(cwd, "logs/rich.jsonl"));
   const job = spawnSync("bash", ["-c", JOB], {
     cwd,
@@ -73,7 +97,7 @@ test("the steps, with sort as the shuffle, give the reports of one machine", () 
   const [alone, spread] = [["logs"], ["results", "--results"]].map((log) =>
     report("audit", ...log, "--per-run"),
   );
-  expect(JSON.parse(alone.stdout).log.runs).toBe(4);
+  expect(JSON.parse(alone.stdout).log.runs).toBe(6);
   expect(spread).toEqual(alone);
   expect(report("audit", "results", "--results", "--only", "core")).toEqual(
     report("audit", "logs", "--only", "core"),

@@ -4,9 +4,10 @@ import { isObject, type JsonObject } from "../../input/json.ts";
 import type { Format } from "../format.ts";
 import { TERMINUS } from "./agents.ts";
 import { BULK, FIELDS } from "./fields.ts";
+import { type AtifNote, isDocument, RELATED_TRAJECTORIES } from "./related.ts";
 import { SCHEMES } from "./schemes.ts";
 import { writeSessions } from "./sessions.ts";
-import { readV1, type V1Document } from "./v1.ts";
+import { readV1 } from "./v1.ts";
 import { linkDocuments } from "./v1-links.ts";
 import { readV2, type V2Row } from "./v2.ts";
 import { gatherTrajectories } from "./v2-links.ts";
@@ -20,15 +21,16 @@ const isV2 = ({ type, meta, trajectory_id, step, event }: JsonObject) =>
     : name(trajectory_id) !== undefined &&
       ((type === "step" && isObject(step)) || (type === "event" && "event_id" in object(event)));
 
-const isDocument = (note: Note<V1Document | V2Row>): note is Note<V1Document> =>
-  "signatures" in note.value;
-const isRow = (note: Note<V1Document | V2Row>): note is Note<V2Row> => !isDocument(note);
+const isRow = (note: Note<AtifNote>): note is Note<V2Row> => !isDocument(note);
+
+const byPlace = (a: Note<AtifNote>, b: Note<AtifNote>) =>
+  Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line;
 
 /**
- * The Agent Trajectory Interchange Format. Which session a trajectory belongs to can depend on any
- * other file, so all of it is noted first.
+ * The Agent Trajectory Interchange Format. Which session a trajectory belongs to can depend on
+ * other files, so all of it is noted first.
  */
-export const atif: Format<V1Document | V2Row> = {
+export const atif: Format<AtifNote> = {
   id: "atif",
   title: "ATIF trajectory",
   schemes: SCHEMES,
@@ -41,7 +43,9 @@ export const atif: Format<V1Document | V2Row> = {
     const v2 = readV2(out);
     return (record) => (isV1(record) || "steps" in record ? v1(record) : v2(record));
   },
-  resolve(notes, out) {
+  related: RELATED_TRAJECTORIES,
+  resolve(grouped, out) {
+    const notes = grouped.toSorted(byPlace);
     writeSessions(
       [...linkDocuments(notes.filter(isDocument)), ...gatherTrajectories(notes.filter(isRow), out)],
       out,

@@ -116,7 +116,7 @@ function followNumbers(part: Trajectory, session: string, out: Builder<never>): 
   if (stepCount !== undefined) numbering.add(firstStep + stepCount, session);
 }
 
-/** Writes the rows of all the trajectories of a log. */
+/** Writes the rows of some related trajectories. */
 export function writeSessions(trajectories: readonly Trajectory[], out: Builder<never>): void {
   const sessions = formSessions(trajectories);
   nameRoots(sessions);

@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Note } from "../../builder/sink.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../model/facts.ts";
 import type { Trajectory } from "./trajectory.ts";
@@ -23,6 +23,12 @@ const startsWith = (whole: V1Document, part: V1Document) =>
   part.signatures.every((signature, index) => signature === whole.signatures[index]);
 
 const placeKey = (file: string, index = 0) => `${resolve(file)}#${index}`;
+
+/** Where a path may lead. One of the machine that wrote the log is tried beside the file that names it. */
+export const placesOf = (from: string, path: string): string[] => [
+  isAbsolute(path) ? path : join(dirname(from), path),
+  join(dirname(from), basename(path)),
+];
 
 function trajectoryOf({ value, file, line }: Note<V1Document>, key: string): Trajectory {
   const { steps } = value.trajectory;
@@ -76,10 +82,10 @@ class DocumentIndex {
     return this.#byPlace.get(placeKey(file, index));
   }
 
-  /** A path of the machine that wrote the log is tried beside the file that names it. */
   atPath(from: string, path: string): Trajectory | undefined {
-    const folder = dirname(from);
-    return this.in(resolve(folder, path), 0) ?? this.in(resolve(folder, basename(path)), 0);
+    return placesOf(from, path)
+      .map((place) => this.in(place, 0))
+      .find(Boolean);
   }
 
   find({ id, path, run }: ChildReference, from: Trajectory): Trajectory | undefined {

@@ -171,11 +171,12 @@ export function readV1(out: Builder<V1Document>) {
   let documents = 0;
   return (root: JsonObject): void => {
     const queue: [JsonObject, V1Document["container"]?][] = [[root]];
+    const group = `${out.file}#${documents}`;
     for (const [record, container] of queue) {
       const index = documents++;
       const document = { ...documentOf(record, out), index, container };
       out.cite(record);
-      out.note("v1", `${out.file}#${index}`, document);
+      out.note(group, index, document);
       const { id, trajectory, signatures } = document;
       const identity = fingerprint([container?.identity, id, trajectory.run, signatures[0]]);
       for (const child of objects(record.subagent_trajectories)) {

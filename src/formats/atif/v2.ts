@@ -140,7 +140,7 @@ export function readV2(out: Builder<V2Row>) {
     const note = (key: string, said: Omit<V2Row, "trajectory">) => {
       const entry = { ...said, trajectory: id ?? file, run: name(record.session_id) };
       if (said.header?.agent) agents.set(entry.trajectory, said.header.agent);
-      out.note("v2", `${entry.run}\0${entry.trajectory}\0${type}\0${key}`, entry);
+      out.note(entry.trajectory, `${entry.run}\0${type}\0${key}`, entry);
     };
     const { trajectory, step, event } = record;
     if (type === "trajectory") note(file, { header: headerOf(object(trajectory)) });

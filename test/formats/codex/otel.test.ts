@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { checkFormat } from "../../../src/conformance/check-format.ts";
 import { codexOtel } from "../../../src/formats/codex/otel/format.ts";
 import { ask, auditFiles } from "../../support/audit.ts";
@@ -198,4 +198,24 @@ test("the format conforms", async () => {
   };
   const log = folderWith({ "logs.jsonl": [exported(events)] });
   expect(await checkFormat(codexOtel, { log, truth })).toEqual([]);
+});
+
+describe("the numbers of results", () => {
+  const work = (thread, ...numbers) =>
+    of(thread, [
+      opening,
+      ...numbers.map((n) => [...step, { ...command(`${n}`, "ls", 0, "x"), tool_result_seq: n }]),
+      step,
+    ]);
+  const answered = async (...events) => (await ask([exported(events)]))["tool-calls"].runs.answered;
+
+  test("a thread may count on from another of its process", async () => {
+    expect(await answered(work("a", 1, 2), work("b", 3, 4))).toBe(2);
+  });
+
+  test("another process neither hides a gap nor suffers from it", async () => {
+    expect(await answered(work("a", 1, 2, 3, 4), work("b", 1, 3))).toBe(1);
+    expect(await answered(work("a", 1, 2), work("b", 1, 3))).toBe(1);
+    expect(await answered(work("a", 1), work("b", 1, 3))).toBe(1);
+  });
 });

@@ -9,14 +9,14 @@ import { isSampled, SAMPLING_KEYS } from "../../otlp/read/sampling.ts";
 import { PRODUCERS } from "../producer.ts";
 import { TOOLS } from "../tools.ts";
 import { detailOf } from "./records.ts";
-import { resolveSignals } from "./resolve.ts";
+import { EVENT_NUMBERS, resolveSignals } from "./resolve.ts";
 import { SCHEME } from "./scheme.ts";
-import { type ClaudeSignal, NO_SESSION } from "./signals.ts";
+import { type ClaudeSignal, NAMED_SESSION, NO_SESSION } from "./signals.ts";
 
 const PREFIX = "claude_code.";
 
 const ATTRIBUTES = words(`
-  session.id agent_id parent_agent_id agent.name agent_type prompt.id event.name event.sequence
+  session.id user.id agent_id parent_agent_id agent.name agent_type prompt.id event.name event.sequence
   duration_ms success request_id request_body_id request_status query_source query_source_safe
   model context_window_size attempt status_code stop_reason cost_usd input_tokens output_tokens
   cache_read_tokens cache_creation_tokens cache_creation_1h_tokens
@@ -43,6 +43,7 @@ function read(record: JsonObject, out: Builder<ClaudeSignal>): void {
     session,
     source: isSpan ? "span" : "event",
     version: name(object(record.resource)["service.version"]),
+    machine: name(attributes["user.id"]),
     agent: name(attributes.agent_id),
     parentAgent: name(attributes.parent_agent_id),
     prompt: name(attributes["prompt.id"]),
@@ -53,8 +54,8 @@ function read(record: JsonObject, out: Builder<ClaudeSignal>): void {
     sampled: (isSpan && isSampled(record)) || undefined,
     ...(detail ?? { kind: "other" }),
   };
-  // One process may serve several sessions, whose events share one sequence.
-  out.note("export", fingerprint(signal), signal);
+  if (session !== NO_SESSION) out.saw(NAMED_SESSION);
+  out.note(session, fingerprint(signal), signal);
 }
 
 /** Claude Code's own log events and spans, together or either alone. */
@@ -79,5 +80,6 @@ export const claudeCodeOtel: Format<ClaudeSignal> = {
     typeOf(record) !== undefined ||
     (name(record.scope)?.startsWith("com.anthropic.claude_code") ?? false),
   open: (out) => (record) => read(record, out),
+  related: EVENT_NUMBERS,
   resolve: resolveSignals,
 };

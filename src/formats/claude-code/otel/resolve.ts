@@ -4,12 +4,13 @@ import { groupBy } from "../../../model/collections.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../../model/facts.ts";
 import type { Note } from "../../format.ts";
 import { SAMPLED_TURNS } from "../../otlp/read/sampling.ts";
+import { ProcessNumbers } from "../../processes.ts";
 import { Export, joinBy } from "./join.ts";
 import { FIXES } from "./scheme.ts";
 import {
   type ClaudeSignal,
   first,
-  keyOf,
+  NAMED_SESSION,
   NO_SESSION,
   ofKind,
   type SignalGroup,
@@ -89,47 +90,35 @@ function addAgents(log: Export): void {
   if (root.id === NO_SESSION) root.describe({ anonymous: true });
 }
 
-/**
- * Each process numbers its events from 0, and goes on counting when it changes session.
- * `leftOff` has the process of each earlier session, by the number that it would use next.
- */
-function numberEvents(
-  signals: SignalGroup,
-  log: Export | undefined,
-  leftOff: Map<number, string>,
-  out: Builder<never>,
-) {
-  let process: string | undefined;
-  let next = 0;
-  for (const event of signals) {
-    const { sequence, session, agent } = event;
-    if (sequence === undefined) continue;
-    if (process === undefined || sequence < next) {
-      process = (process === undefined && leftOff.get(sequence)) || `${session} ${keyOf(event)}`;
-    }
-    out.cite(event);
-    out.numbering(process).add(sequence, log?.sessionOf(agent).id);
-    next = sequence + 1;
-  }
-  if (process !== undefined) leftOff.set(next, process);
-}
+/** Each process numbers its events from 0, and goes on counting when it changes session. */
+export const EVENT_NUMBERS = new ProcessNumbers<ClaudeSignal>(
+  0,
+  ({ sequence: number, stamp: time = 0, machine }) =>
+    number === undefined ? undefined : { number, time, machine },
+);
 
-/** Joins the events and spans of every session, which come in separate files and in any order. */
-export function resolveSignals(notes: readonly Note<ClaudeSignal>[], out: Builder<never>): void {
+/** Joins the events and spans of a process's sessions, which come in separate files and in any order. */
+export function resolveSignals(
+  notes: readonly Note<ClaudeSignal>[],
+  out: Builder<never>,
+  _: string,
+  seen: ReadonlySet<string>,
+): void {
   const all = notes
     .map(({ value, file, line }) => ({ file, line, ...value }))
     .sort((a, b) => (a.stamp ?? 0) - (b.stamp ?? 0) || (a.sequence ?? 0) - (b.sequence ?? 0));
-  const leftOff = new Map<number, string>();
-  const sessions = joinBy(all, (signal) => signal.session);
-  for (const signals of sessions) {
+  const logs = new Map<string, Export>();
+  for (const signals of joinBy(all, (signal) => signal.session)) {
+    const [{ session }] = signals;
     // A process that only started up is no run.
-    const work = signals.find(({ kind }) => kind !== "other");
-    const strays = work?.session === NO_SESSION && sessions.length > 1;
-    const log = work && !strays ? new Export(signals, out) : undefined;
-    numberEvents(signals, log, leftOff, out);
+    if (signals.every(({ kind }) => kind === "other")) continue;
     out.cite(signals[0]);
-    if (strays) out.session(NO_SESSION, { anonymous: true }).lose(STRAYS);
-    if (!log) continue;
+    if (session === NO_SESSION && seen.has(NAMED_SESSION)) {
+      out.session(NO_SESSION, { anonymous: true }).lose(STRAYS);
+      continue;
+    }
+    const log = new Export(signals, out);
+    logs.set(session, log);
     addAgents(log);
     addTurns(log);
     addRequests(log);
@@ -137,4 +126,9 @@ export function resolveSignals(notes: readonly Note<ClaudeSignal>[], out: Builde
     for (const one of ofKind(signals, "compaction"))
       log.at([one]).compaction({ ...one.compaction });
   }
+  EVENT_NUMBERS.number(
+    groupBy(notes, ({ value }) => value.session),
+    out,
+    ({ session, agent }) => logs.get(session)?.sessionOf(agent).id,
+  );
 }

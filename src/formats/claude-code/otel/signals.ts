@@ -12,12 +12,17 @@ import type {
 /** Stands for the session of the records that name none. */
 export const NO_SESSION = "(no session id)";
 
+/** What the reader `saw` if any record names one. */
+export const NAMED_SESSION = "a session id";
+
 /** What an event or a span says, without its content. Both report the same requests and calls. */
 export interface ClaudeSignal {
   kind: "request" | "call" | "reply" | "body" | "prompt" | "compaction" | "completed" | "other";
   session: string;
   source: "event" | "span" | "body";
   version?: string;
+  /** The `user.id`, which is that of one installation. */
+  machine?: string;
   agent?: string;
   parentAgent?: string;
   agentType?: string;

@@ -67,8 +67,8 @@ export type ExportNote = ExportDetail & {
   observed?: number;
   model?: string;
   callId?: string;
-  /** One process numbers the results of all its threads. */
   sequence?: number;
+  machine?: string;
   isSubagent?: boolean;
 };
 

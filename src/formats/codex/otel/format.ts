@@ -2,10 +2,12 @@ import type { Builder } from "../../../builder/builder.ts";
 import { count, name, number, object, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
+import { groupBy } from "../../../model/collections.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../../model/facts.ts";
 import { under, words } from "../../declare.ts";
 import type { Format } from "../../format.ts";
 import { otlp } from "../../otlp/envelope.ts";
+import { ProcessNumbers } from "../../processes.ts";
 import { TOOLS } from "../tools.ts";
 import { type ExportDetail, type ExportNote, eventDetail } from "./events.ts";
 import { CODEX_EXPORTER, FIXES, OTEL_SCHEME } from "./scheme.ts";
@@ -91,6 +93,7 @@ function readEvent(record: JsonObject, out: Builder<ExportNote>): void {
       model: name(attributes.model),
       callId: name(attributes.call_id),
       sequence: count(attributes.tool_result_seq),
+      machine: name(object(record.resource)["host.name"]),
       isSubagent: agent !== undefined && agent !== "/root",
     },
     out,
@@ -124,6 +127,12 @@ function recognises(record: JsonObject): boolean {
   return /^codex_/.test(String(module)) || /^codex\./.test(String(attributes["event.name"]));
 }
 
+/** One process numbers the results of all its threads. */
+const RESULT_NUMBERS = new ProcessNumbers<ExportNote>(
+  1,
+  ({ sequence: number, end: time, machine }) => (number ? { number, time, machine } : undefined),
+);
+
 /** Codex's own log events, with the few of its spans that add to them. */
 export const codexOtel: Format<ExportNote> = {
   id: OTEL_SCHEME.id,
@@ -136,7 +145,7 @@ export const codexOtel: Format<ExportNote> = {
   stateless: true,
   kinds: ["attributes.event.name"],
   fields: [
-    ...words("signal scope name traceId timeMs startMs endMs"),
+    ...words("signal scope name traceId timeMs startMs endMs resource.host.name"),
     ...under("attributes", ATTRIBUTES),
   ],
   recognises,
@@ -144,8 +153,11 @@ export const codexOtel: Format<ExportNote> = {
     if (record.signal === "span") readSpan(record, out);
     else readEvent(record, out);
   },
+  related: RESULT_NUMBERS,
   resolve(notes, out, group, seen) {
-    if (group.startsWith(TRACE)) linkReviewers(notes, out);
-    else resolveThread(group, notes, lossesIn(seen), out);
+    if (group.startsWith(TRACE)) return linkReviewers(notes, out);
+    const threads = groupBy(notes, (note) => note.group ?? group);
+    for (const [id, own] of threads) resolveThread(id, own, lossesIn(seen), out);
+    RESULT_NUMBERS.number(threads, out, ({ thread }) => thread);
   },
 };

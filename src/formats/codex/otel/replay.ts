@@ -95,7 +95,6 @@ export class ExportReplay {
       const attempt = attempts.get(note);
       this.#out.cite(cited);
       session.at({ time: note.time });
-      if (note.sequence) this.#out.numbering("results", 1).add(note.sequence, session.id);
       if (attempt) this.#attempt(attempt, note);
       else if (note.kind === "call") this.#call(note, denied.has(note.callId));
       else if (note.kind === "decision") {

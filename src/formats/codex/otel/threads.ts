@@ -32,7 +32,8 @@ export function resolveThread(
 ): void {
   const own = notes.filter(({ value }) => value.thread === id).sort(inTime);
   const spawns = notes.map(({ value }) => value).filter(({ thread }) => thread !== id);
-  if (own.length === 0) return;
+  if (!notes[0] || own.length === 0) return;
+  out.cite(notes[0]);
   const session = out.session(id);
   for (const { value } of own) {
     if (value.kind === "task") session.describe({ parent: value.parent });

@@ -1,6 +1,6 @@
 import type { Builder } from "../../../builder/builder.ts";
 import type { Note } from "../../../builder/sink.ts";
-import { groupBy, remembered } from "../../../model/collections.ts";
+import { groupBy } from "../../../model/collections.ts";
 import type { LossFacts } from "../../../model/facts.ts";
 import { LOSABLE_TABLES } from "../../../model/facts.ts";
 import type { Relation } from "../../format.ts";
@@ -104,23 +104,13 @@ function attach(traces: ReadonlyMap<string, PlacedTrace>, timedWork: TimedWork[]
 
 type LinkCandidate = { call: CallSummary } | { work: TimedWork };
 
-/** The sets of traces that share a call, or of which one ran inside another. */
+/** The pairs of traces that share a call, or of which one ran inside another. */
 function relatedTraces(candidates: readonly LinkCandidate[]): string[][] {
   const calls = candidates.flatMap((candidate) => ("call" in candidate ? candidate.call : []));
   const timedWork = candidates.flatMap((candidate) => ("work" in candidate ? candidate.work : []));
-  const sets = new Map<string, string[]>();
-  const join = (...pair: [string, string]) => {
-    const [small = [], large = []] = pair
-      .map((trace) => remembered(sets, trace, () => [trace]))
-      .sort((a, b) => a.length - b.length);
-    for (const trace of small === large ? [] : small) {
-      large.push(trace);
-      sets.set(trace, large);
-    }
-  };
-  tracesOfDoubles(calls, join);
-  for (const { root, tool } of findDetached(timedWork)) join(root.trace, tool.trace);
-  return [...new Set(sets.values())];
+  const pairs = findDetached(timedWork).map(({ root, tool }) => [root.trace, tool.trace]);
+  tracesOfDoubles(calls, (...pair) => pairs.push(pair));
+  return pairs;
 }
 
 const MINUTE_MS = 60_000;
