@@ -23,6 +23,7 @@ const askDraft = async (records) => ask(records, await draftOf({ "log.jsonl": re
 describe("a sample rate", () => {
   test.each([
     { sample_rate: 0.1 },
+    { sample_rate: 10_000 },
     { SampleRate: "10" },
     { meta: { sampling: { ratio: 1 }, samplingRate: 0.5 } },
   ])("%j makes counts lower bounds, in a draft too", async (rate) => {

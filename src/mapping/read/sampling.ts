@@ -9,8 +9,8 @@ import { ignoreFix } from "../unread/doubts.ts";
 import type { ReadPlan } from "./plan.ts";
 
 const DEEPEST = 3;
-/** From here up, it is the rate of a sound, in hertz. */
-const LOWEST_AUDIO_RATE = 8000;
+/** The rates of a sound, in hertz. */
+const AUDIO_RATES = [8000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 88_200, 96_000];
 
 export const namesSampleRate = memo((key) =>
   /(?:^|_)sampl(?:e|er|ing)_?(?:rate|ratio|probability|fraction)$/.test(snake(key)),
@@ -21,7 +21,8 @@ function rateIn(value: unknown, depth: number): string | undefined {
   if (!isObject(value) || depth === 0) return undefined;
   for (const key in value) {
     const rate = namesSampleRate(key) && readNumber(value[key], { decimal: "." });
-    if (typeof rate === "number" && rate > 0 && rate !== 1 && rate < LOWEST_AUDIO_RATE) return key;
+    if (typeof rate === "number" && rate > 0 && rate !== 1 && !AUDIO_RATES.includes(rate))
+      return key;
     const below = rateIn(value[key], depth - 1);
     if (below) return `${key}.${below}`;
   }
