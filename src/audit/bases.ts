@@ -1,7 +1,7 @@
-import { compileQuestions, type Judgement } from "../catalog/judge.ts";
+import { compileQuestions } from "../catalog/judge.ts";
 import type { Question } from "../catalog/question.ts";
 import type { Basis } from "../catalog/verdict.ts";
-import { evidenceOf } from "../evidence/unknown.ts";
+import { evidenceOf, type Gap } from "../evidence/unknown.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { PriceList } from "../prices/rates.ts";
 import type { Run } from "../runs/run.ts";
@@ -39,7 +39,7 @@ export function basisFinder(
   questions: readonly Question[],
   prices: PriceList,
   off: ReadonlySet<EvidenceId>,
-): (recordings: readonly Run[], judgements: readonly Judgement[]) => Basis[] {
+): (recordings: readonly Run[], blocking: readonly (readonly Gap[])[]) => Basis[] {
   const trials = probesOf(questions).map(({ probe, askedBy }) => ({
     probe,
     without: new Set([...off, ...probe]),
@@ -48,23 +48,24 @@ export function basisFinder(
       questions.filter((_, index) => askedBy.has(index)).map(withoutOptional),
     ),
   }));
-  return (recordings, judgements) => {
-    const bases = judgements.map(({ gaps }) => ({
+  return (recordings, blocking) => {
+    const bases = blocking.map((gaps) => ({
       blockedBy: evidenceOf(gaps),
       dependsOn: [] as EvidenceId[],
       dependsOnOneOf: [] as EvidenceId[][],
     }));
     for (const { probe, without, askedBy, judge } of trials) {
       const open = askedBy.map((index) => {
-        const basis = bases[index];
-        const isOpen =
-          basis?.blockedBy.length === 0 && !probe.some((id) => basis.dependsOn.includes(id));
-        return isOpen ? basis : undefined;
+        const { blockedBy, dependsOn } = bases[index] as Basis;
+        const isSettled = probe.some((id) => dependsOn.includes(id) || blockedBy.includes(id));
+        return isSettled || (probe.length > 1 && blockedBy.length > 0) ? undefined : bases[index];
       });
       if (!open.some(Boolean)) continue;
       const views = recordings.map((run) => judge(buildTables(run, prices, without), recordings));
       open.forEach((basis, index) => {
-        if (!basis || views.some((view) => view[index]?.gaps.length === 0)) return;
+        // A question that is unknown already depends on the evidence only if a gap names it.
+        const counts = (gap: Gap) => basis?.blockedBy.length === 0 || probe.includes(gap.evidence);
+        if (!basis || !views.every((view) => view[index]?.gaps.some(counts))) return;
         if (probe.length > 1) basis.dependsOnOneOf.push(probe);
         else basis.dependsOn.push(...probe);
       });

@@ -79,7 +79,7 @@ export function foldResults(
     result.questions.forEach((question, index) => {
       const gaps = gapsAt(question.gaps);
       totals[index]?.add(result, subtotalsOf(question), gaps, sampling);
-      fixes.add(index, gaps);
+      fixes.add(index, question.toMend ? gapsAt(question.toMend) : gaps);
     });
     if (perRun) listed.push(verdictsOf(result, questions));
   }

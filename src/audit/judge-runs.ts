@@ -1,6 +1,7 @@
 import { compileQuestions, type Judgement } from "../catalog/judge.ts";
 import { measureOf } from "../catalog/measure.ts";
 import type { Question } from "../catalog/question.ts";
+import { union } from "../evidence/unknown.ts";
 import type { EvidenceId } from "../model/evidence.ts";
 import type { PriceList } from "../prices/rates.ts";
 import { labelsOf } from "../runs/labels.ts";
@@ -32,6 +33,22 @@ function better(a: Judgement, b: Judgement | undefined): Judgement {
   return b.gaps.length === 0 || knownPart(b) > knownPart(a) ? b : a;
 }
 
+/**
+ * The gaps to close for an answer under `--without`: those of the log itself, and what is switched
+ * off. Any other gap only follows from the switch, and goes when the evidence is back.
+ */
+function gapsToMend(
+  { gaps }: Judgement,
+  captured: Judgement | undefined,
+  off: ReadonlySet<EvidenceId>,
+) {
+  const causes = union(
+    captured?.gaps ?? [],
+    gaps.filter(({ evidence }) => off.has(evidence)),
+  );
+  return gaps.length > 0 && causes.length > 0 ? causes : gaps;
+}
+
 /** Makes the function that judges a run. Where several formats recorded it, one answers each question. */
 export function runJudge(
   questions: readonly Question[],
@@ -59,11 +76,15 @@ export function runJudge(
   return (recordings, bases = false) => {
     const judged = judge(recordings, off);
     const captured = off.size > 0 ? judge(recordings, NOTHING_OFF) : judged;
-    const result = resultOf({ recordings, captured, ...judged }, measures, evidence);
+    const toMend =
+      off.size > 0
+        ? judged.judgements.map((own, index) => gapsToMend(own, captured.judgements[index], off))
+        : undefined;
+    const result = resultOf({ recordings, captured, toMend, ...judged }, measures, evidence);
     if (labels.length > 0) result.labels = labelsOf(recordings, labels);
     if (bases) {
       findBases ??= basisFinder(questions, prices, off);
-      result.bases = findBases(recordings, judged.judgements);
+      result.bases = findBases(recordings, toMend ?? judged.judgements.map(({ gaps }) => gaps));
     }
     return { result, tables: judged.tables };
   };

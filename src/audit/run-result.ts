@@ -52,7 +52,12 @@ export interface RunResult {
   /** Why totals over the log are lower bounds, though this run is whole. */
   sampling: GapIndexes;
   /** One for each question of the catalog. With no gap, it is answered. 0 is a figure of no rows. */
-  questions: { gaps: GapIndexes; figures: (Subtotal | 0)[] }[];
+  questions: {
+    gaps: GapIndexes;
+    /** Under `--without`, the gaps that a fix must close, in place of `gaps`. */
+    toMend?: GapIndexes;
+    figures: (Subtotal | 0)[];
+  }[];
   /** One for each piece of evidence, in the order of `EVIDENCE_IDS`, and then for each label in use. */
   evidence: { label?: LabelId; usable: number; applicable: number; gaps: GapIndexes }[];
   /** What each answer rests on, where that was asked for. */
@@ -132,6 +137,7 @@ export interface Judged extends TabledRun {
   judgements: readonly Judgement[];
   /** The same run with nothing switched off, which is what the scores count. */
   captured: TabledRun;
+  toMend?: readonly (readonly Gap[])[];
 }
 
 /** `measures` has those of each question's figures. */
@@ -140,7 +146,7 @@ export function resultOf(
   measures: readonly (readonly Measure[])[],
   evidenceIds: readonly EvidenceId[],
 ): RunResult {
-  const { run, tables, recordings, judgements, captured } = judged;
+  const { run, tables, recordings, judgements, captured, toMend } = judged;
   const [{ scheme, facts }] = run.sessions;
   const indexes = new Map<Gap, number>();
   const indexesOf = (gaps: readonly Gap[]) =>
@@ -161,6 +167,7 @@ export function resultOf(
   });
   const questions = judgements.map(({ gaps, tallies }, question) => ({
     gaps: indexesOf(gaps),
+    ...(toMend && { toMend: indexesOf(toMend[question] ?? []) }),
     figures: (measures[question] ?? []).map((measure, index) => {
       const subtotal = tallies[index] ? subtotalOf(tallies[index], measure) : NO_SUBTOTAL;
       return subtotal === NO_SUBTOTAL ? (0 as const) : subtotal;

@@ -19,7 +19,8 @@ export class BasisTotals {
   /** Gives the place of each of the run's bases among those of its question. */
   add({ bases = [], questions, gaps }: RunResult): number[] {
     return bases.map((basis, question) => {
-      const own = questions[question]?.gaps.flatMap((gap) => gaps[gap] ?? []) ?? [];
+      const judged = questions[question];
+      const own = (judged?.toMend ?? judged?.gaps ?? []).flatMap((gap) => gaps[gap] ?? []);
       const shared = { ...basis, unmendable: unmendableIn(own), runs: 0 };
       const known = this.bases[question] ?? [];
       this.bases[question] = known;

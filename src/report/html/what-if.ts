@@ -55,7 +55,7 @@ export const whatIf = ({ questions, evidence }: WhatIfLog, switches: Switches) =
 export function remainingFixes(results: readonly WhatIfResult[]): Fix[] {
   const unknown = results.flatMap(({ question: { bases }, blocked }, question) =>
     bases.flatMap(({ runs, unmendable }, at) => {
-      const blockedBy = blocked[at] ?? [];
+      const blockedBy = blocked[at]?.toSorted() ?? [];
       const isFixable = blockedBy.length > 0 && !blockedBy.some((id) => unmendable.includes(id));
       return isFixable && runs > 0 ? { question, blockedBy, runs } : [];
     }),

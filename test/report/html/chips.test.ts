@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "vitest";
 import { RECORDABLE } from "../../../src/model/evidence.ts";
 import { renderHtmlComparison } from "../../../src/report/html/comparison.ts";
 import { auditWithDetails } from "../../../src/report/html/details.ts";
-import { whatIf } from "../../../src/report/html/what-if.ts";
+import { remainingFixes, whatIf } from "../../../src/report/html/what-if.ts";
 import { whatIfLog } from "../../../src/report/html/what-if-log.ts";
 import { bestFixes, gainOf, headline } from "../../../src/report/words/audit.ts";
 import { browserTest, closeBrowser, openPage } from "../../support/browser.ts";
@@ -67,11 +67,17 @@ test.each(
   const { audit, details } = auditWithDetails((await auditEvents(records)).auditor);
   const log = whatIfLog(audit, details);
   const outcomes = (results) => results.map(({ verdict, runs }) => [verdict, runs]);
+  const gains = (fixes) => Object.fromEntries(fixes.map((fix) => [fix.evidence, fix.verdicts]));
+  const answers = ({ questions }) => questions.reduce((sum, { runs }) => sum + runs.answered, 0);
   for (const id of RECORDABLE) {
     const { results, dimensions } = whatIf(log, { off: new Set([id]), on: new Set() });
     const without = await auditEvents(records, { without: [id] });
     expect(outcomes(results), id).toEqual(outcomes(without.questions));
     expect(dimensions, id).toEqual(without.dimensions);
+    expect(gains(remainingFixes(results)), id).toEqual(gains(without.fixes));
+    // What it says that the evidence would earn is what switching it off took.
+    const lost = answers(audit) - answers(without);
+    if (lost > 0) expect(gains(without.fixes)[id], id).toBeGreaterThanOrEqual(lost);
   }
 });
 
