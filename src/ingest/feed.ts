@@ -42,10 +42,9 @@ const MOST_WAITING = 100;
 
 const MOST_TYPES = 1000;
 
-const readsAllOf = (a: Format, b: Format) => b.fields.every((field) => a.fields.includes(field));
-
-/** Whether they are one format, or one is built on the other and so shares its records. */
-const areAkin = (a: Format, b: Format) => !b.envelope && (readsAllOf(a, b) || readsAllOf(b, a));
+/** Whether a format is another, or is built on it and so reads its records too. */
+const covers = (a: Format, b: Format) =>
+  !a.envelope && !b.envelope && b.fields.every((field) => a.fields.includes(field));
 
 interface OpenReader {
   buffer: WriteBuffer;
@@ -73,6 +72,8 @@ export class Feed implements RecordSink {
   #wholeRecords = 0;
   /** The feed of the archive that the file lies in. */
   #archive: Feed | undefined;
+  /** Once it has begun, only records that are plainly of the first format are read. */
+  #secondFormat: Format | undefined;
   #source: RecordSource | undefined;
   #route: ((record: JsonObject, line: number) => void) | undefined;
 
@@ -131,7 +132,8 @@ export class Feed implements RecordSink {
 
   #report(): void {
     const damage = this.#damage;
-    if (this.#route && (damage.count > 0 || damage.torn)) this.#facts.damage = damage;
+    if (this.#route && (damage.count > 0 || damage.torn || damage.mixedFrom))
+      this.#facts.damage = damage;
   }
 
   #recognise(first: JsonObject, firstLine: number): void {
@@ -158,7 +160,10 @@ export class Feed implements RecordSink {
     this.#route = envelope
       ? (container, line) => this.#unwrap(envelope, container, line)
       : (record, line) => {
-          if (!format.recognises(record, this.#file)) this.#checkStrayOnce(record);
+          const isOwn = format.recognises(record, this.#file);
+          if (!isOwn) this.#checkStrayOnce(record, line);
+          const second = this.#secondFormat;
+          if (second && (!isOwn || second.recognises(record, this.#file))) return;
           this.#read(format, record, line);
         };
     this.#report();
@@ -174,20 +179,23 @@ export class Feed implements RecordSink {
   }
 
   /** Such a line is most often a logger's, but it may begin a log of another format. */
-  #checkStray(selected: JsonObject): void {
+  #checkStray(selected: JsonObject, line: number): void {
     const record = this.#source?.whole() ?? selected;
     const other = this.#formatOf(record) ?? this.#alternativeOf(record);
-    if (!other || (this.format && !this.format.envelope && areAkin(this.format, other))) return;
+    if (!other || (this.format && covers(this.format, other))) return;
     this.#facts.unread ??= "records of a second format follow; give those a file of their own";
+    this.#secondFormat ??= other.envelope ? undefined : other;
+    this.#damage.mixedFrom ??= line;
+    this.#report();
   }
 
   /** A format recognises only some types of its own records, and to read each one whole is slow. */
-  #checkStrayOnce(record: JsonObject): void {
+  #checkStrayOnce(record: JsonObject, line: number): void {
     const { type } = record;
     if (this.#checkedTypes.has(type)) return;
     if (typeof type === "string" && this.#checkedTypes.size < MOST_TYPES)
       this.#checkedTypes.add(type);
-    if (this.#log.options.formats.length > 1) this.#checkStray(record);
+    if (this.#log.options.formats.length > 1) this.#checkStray(record, line);
   }
 
   #alternativeOf(record: JsonObject): Format | undefined {
@@ -201,7 +209,7 @@ export class Feed implements RecordSink {
   }
 
   #unwrap(envelope: Envelope, container: JsonObject, line: number): void {
-    if (!envelope.recognises(container)) this.#checkStray(container);
+    if (!envelope.recognises(container)) this.#checkStray(container, line);
     const shared = this.format?.envelope;
     const formats = this.#log.options.formats.filter((format) => format.envelope === shared);
     envelope.unwrap(container, (record, source) => {

@@ -54,6 +54,8 @@ const bothDamages = (a: Damage, b: Damage): Damage => ({
   lines: [...a.lines, ...b.lines].sort((x, y) => x - y).slice(0, MOST_DAMAGED_LINES),
   count: a.count + b.count,
   torn: a.torn || b.torn,
+  mixedFrom:
+    a.mixedFrom && b.mixedFrom ? Math.min(a.mixedFrom, b.mixedFrom) : (a.mixedFrom ?? b.mixedFrom),
 });
 
 /** Adds the facts of another part of the same file. */

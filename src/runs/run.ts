@@ -42,4 +42,6 @@ export interface Damage {
   count: number;
   /** Its last record stops midway, as when the writer is still at work. */
   torn: boolean;
+  /** The first line of a second format, whose records are not read. */
+  mixedFrom?: number;
 }

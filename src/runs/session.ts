@@ -37,6 +37,13 @@ export interface RunContext {
   shown: ReadonlySet<string>;
 }
 
+const SECOND_FORMAT: LossFacts = {
+  cause: "unread",
+  detail: "the file goes on in a second format",
+  fix: "Give each format a file of its own.",
+  tables: LOSABLE_TABLES,
+};
+
 const rank = ({ order }: Position & Placed) =>
   typeof order === "number" ? order : Number.MAX_VALUE;
 
@@ -129,8 +136,9 @@ export function buildSession(
     });
   }
   for (const file of stored.files) {
-    const { lines = [], torn = false } = damage.get(file) ?? {};
+    const { lines = [], torn = false, mixedFrom } = damage.get(file) ?? {};
     session.open ||= torn;
+    if (mixedFrom) addLoss(session, { file, line: mixedFrom }, SECOND_FORMAT);
     const tables = format.childrenHaveOwnFiles ? undefined : LOSABLE_TABLES;
     for (const line of lines) {
       addLoss(session, { file, line }, { cause: "damaged", detail: "a line is damaged", tables });

@@ -35,3 +35,14 @@ test.each([
     expect.stringContaining("records of a second format follow"),
   ]);
 });
+
+test.each([
+  ["spans", traces, ofPi],
+  ["pi's entries", ofPi, traces],
+  ["pi's entries, before OpenClaw's", ofPi, { type: "custom", customType: "model-snapshot" }],
+])("the figures of %s are only bounds where a second format follows", async (_, first, second) => {
+  const own = first === ofPi ? [{ type: "session", id: "s" }, first] : [first];
+  const verdict = async (records) =>
+    (await auditFiles({ "all.jsonl": records })).asked["tool-calls"].verdict;
+  expect([await verdict(own), await verdict([...own, second])]).toEqual(["answered", "unknown"]);
+});
