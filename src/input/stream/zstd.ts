@@ -17,7 +17,7 @@ const LARGEST_WINDOW = 2 ** 27;
 const COLLECTOR_LENGTH = 4;
 
 const zstd = new ZSTDDecoder();
-await zstd.init();
+const loaded = zstd.init();
 
 /**
  * Decodes one frame. The library pulls its input and cannot wait for more, so it is given one whole
@@ -92,6 +92,7 @@ export class Unzstd implements Stage {
 
   async write(chunk: Uint8Array): Promise<void> {
     let bytes = Buffer.concat([this.#held, chunk]);
+    await loaded;
     try {
       for (let used = 1; used > 0 && !this.#corrupt; bytes = bytes.subarray(used)) {
         used = this.#frame ? this.#readBlock(bytes, this.#frame) : this.#openFrame(bytes);
