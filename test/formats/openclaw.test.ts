@@ -235,12 +235,18 @@ test("the store is read with its compressed entries, its subagents and its archi
     "cold/a.jsonl.zst": zstdFrame(lines(cold(done("filed")))),
     "gone.jsonl.deleted": done("gone"),
   };
+  expect((await auditFiles(store.files())).asked["token-usage"]).toMatchObject({
+    verdict: "unknown",
+    atLeast: { input: 600 },
+  });
   const archived = await auditFiles({ ...store.files(), ...files });
   expect(archived).toMatchObject({ warnings: [], log: { runs: 5 } });
   expect(archived.asked["token-usage"].answer).toMatchObject({ input: 700, output: 35 });
 
   store.insert("transcript_events", "s", 9, null, Buffer.from("28b52ffdffffffffffffffff", "hex"));
-  expect((await auditFiles(store.files())).asked["token-usage"].verdict).toBe("unknown");
+  expect((await auditFiles({ ...store.files(), ...files })).asked["token-usage"].verdict).toBe(
+    "unknown",
+  );
 });
 
 test.each([

@@ -1,12 +1,13 @@
 import { name, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
+import { LOSABLE_TABLES, type LossFacts } from "../../model/facts.ts";
 import type { Scheme } from "../../model/scheme.ts";
 import { inFields, never, under, words } from "../declare.ts";
 import type { Format } from "../format.ts";
 import { pi } from "../pi/index.ts";
 import { SCHEME as PI_SCHEME } from "../pi/scheme.ts";
 import { OpenClawReader } from "./reader.ts";
-import { coldEntryOf, isCold, STORE } from "./store.ts";
+import { coldEntryOf, IN_FILE, isCold, STORE } from "./store.ts";
 import { findMark, TOOLS } from "./tools.ts";
 
 const SCHEME: Scheme = {
@@ -41,6 +42,13 @@ const SCHEME: Scheme = {
   ],
 };
 
+const ABSENT_ARCHIVE: LossFacts = {
+  cause: "lost",
+  detail: "a session was moved to an archive file that is not in the log",
+  fix: "Audit all of ~/.openclaw/agents.",
+  tables: LOSABLE_TABLES,
+};
+
 const OWN_ENTRY = /^(?:model-snapshot$|openclaw[.:])/;
 
 const isExported = (record: JsonObject) => record.traceSchema === "openclaw-trajectory";
@@ -63,7 +71,7 @@ function entryOf(event: JsonObject): JsonObject | undefined {
 }
 
 /** OpenClaw's transcripts: as JSON Lines, in its SQLite store and its archives, or in an exported trajectory. */
-export const openClaw: Format = {
+export const openClaw: Format<"named" | "read"> = {
   id: "openclaw",
   title: SCHEME.title,
   schemes: [SCHEME],
@@ -75,6 +83,7 @@ export const openClaw: Format = {
     ...pi.fields,
     ...words("__openclaw customType data traceSchema source sessionId entryId parentEntryId ts"),
     ...words("kind generation row.event_json"),
+    IN_FILE,
     ...under("message", ["__openclaw", "customType"]),
   ],
   bulk: pi.bulk,
@@ -90,11 +99,16 @@ export const openClaw: Format = {
       let entry: JsonObject | undefined = record;
       if (isExported(record)) entry = entryOf(record);
       else if (isCold(record)) entry = coldEntryOf(record);
+      if (record[IN_FILE]) out.note(String(record.id), "named", "named");
+      else if (record.kind === "header") out.note(String(record.sessionId), "read", "read");
       if (entry?.type === "session") reader = new OpenClawReader(entry, out);
       else if (entry) {
         reader ??= new OpenClawReader(entry === record ? undefined : { id: record.sessionId }, out);
         reader.read(entry);
       }
     };
+  },
+  resolve(archives, out, id) {
+    if (archives.every(({ value }) => value === "named")) out.session(id).lose(ABSENT_ARCHIVE);
   },
 };

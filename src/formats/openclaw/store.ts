@@ -35,6 +35,9 @@ export function coldEntryOf({ kind, sessionId, row }: JsonObject): JsonObject | 
   return kind === "event" ? object(jsonIn(object(row).event_json)) : undefined;
 }
 
+/** Marks the header that stands for a session whose archive is a file of its own. */
+export const IN_FILE = "__inFile";
+
 /** The tables of sessions that were reset or deleted, and of those that have long been idle. */
 const ARCHIVES = ["session_transcript_archives", "session_transcript_cold_archives"];
 
@@ -46,9 +49,12 @@ async function* entriesIn(query: SqlQuery): AsyncGenerator<[unknown, JsonObject 
   }
   for (const table of ARCHIVES) {
     if ([...query("select 1 from sqlite_master where name = ?", table)].length === 0) continue;
-    // An archive with no bytes here is a file of its own.
-    for (const row of query(`select * from ${table} where archive_blob is not null`)) {
-      const bytes = row.archive_blob as Uint8Array;
+    for (const row of query(`select * from ${table}`)) {
+      const bytes = row.archive_blob;
+      if (!(bytes instanceof Uint8Array)) {
+        yield [row.session_id, { type: "session", [IN_FILE]: true }];
+        continue;
+      }
       const text = row.encoding === "identity" ? Buffer.from(bytes) : await unpacked(bytes);
       for (const line of text.toString().trimEnd().split("\n")) {
         const record = jsonIn(line);
