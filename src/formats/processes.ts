@@ -14,7 +14,7 @@ export interface CountedRecord {
 }
 
 /** Consecutive numbers in one group of notes. */
-interface Stretch {
+export interface Stretch {
   group: string;
   machine?: string;
   first: number;

@@ -158,6 +158,37 @@ describe("several documents", () => {
       expect((await ask(part))["tool-calls"].verdict).toBe("unknown");
   });
 
+  describe("a summariser", () => {
+    const results = [{ subagent_trajectory_ref: [{ trajectory_path: "1.json" }] }];
+    const extra = { context_management: { type: "compaction" } };
+    const compaction = { source: "system", message: "so far", extra, observation: { results } };
+    const main = (input) =>
+      trajectory([user(), agent(), compaction, agent()], {
+        agent: { name: "terminus-2", model_name: "m" },
+        ...total(input, 30),
+      });
+    const summariser = trajectory([user("sum up"), agent()], {
+      session_id: "summary",
+      agent: { name: "terminus-2-summarization-summary" },
+      ...total(100, 10),
+    });
+
+    test("is a side call and no subagent", async () => {
+      const asked = await ask(main(300), summariser);
+      expect(asked.subagents.answer.count).toBe(0);
+      expect(asked["model-calls"].answer).toMatchObject({ count: 2, sideCalls: { compaction: 1 } });
+      expect(asked["token-usage"].answer.input).toBe(300);
+      expect((await ask(main(400), summariser))["token-usage"].verdict).toBe("unknown");
+    });
+
+    test("that is absent leaves the tokens a lower bound, and alone is no whole run", async () => {
+      const asked = await ask(main(300));
+      expect(asked.subagents.answer.count).toBe(0);
+      expect(asked["token-usage"]).toMatchObject({ verdict: "unknown", atLeast: { input: 200 } });
+      expect((await ask(summariser))["token-usage"].verdict).toBe("unknown");
+    });
+  });
+
   test("an earlier draft counts once, and another run with the same id counts too", async () => {
     const steps = [user(), calling("a"), calling("b")];
     const other = trajectory([user("other"), calling("a")]);

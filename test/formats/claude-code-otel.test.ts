@@ -149,6 +149,52 @@ describe("requests", () => {
     });
   });
 
+  describe("a stream that broke off and was sent again", () => {
+    const events = logs(prompt, null, request("r1", { request_status: "failed" }), request("r2"));
+    const summed = { input_tokens: 20, cache_read_tokens: 160, output_tokens: 70 };
+    const spans = traces(interaction, llm(2, "r2", { tries: 2, attempt: 1, ...summed }));
+
+    test("is one failed attempt, though an event and a span show it", async () => {
+      const asked = await ask(events, spans);
+      expect(asked["failed-attempts"].atLeast.count).toBe(1);
+      expect(asked["token-usage"].atLeast).toMatchObject({ input: 200, output: 5 });
+    });
+
+    test("leaves the counts of the span alone unknown", async () => {
+      const asked = await ask(spans);
+      expect([asked["token-usage"].verdict, asked["context-growth"].verdict]).toEqual([
+        "unknown",
+        "unknown",
+      ]);
+    });
+  });
+
+  test("a step that was not streamed follows a stream that failed", async () => {
+    const tokens = async (more) =>
+      (await ask(logs(prompt, request("r1", { canonical_model: "m", ...more }))))["token-usage"];
+    expect(await tokens({})).toMatchObject({ verdict: "unknown", atLeast: { input: 100 } });
+    expect((await tokens({ ttft_ms: 5 })).verdict).toBe("answered");
+  });
+
+  test("an attempt that a model declined is a retry whose tokens are not known", async () => {
+    const refusal = { type: "api_refusal", request_id: "r1", server_fallback_hop: true };
+    const asked = await ask(
+      logs(prompt, refusal, request("r1")),
+      traces(interaction, llm(2, "r1")),
+    );
+    expect(asked["model-retries"].answer.count).toBe(1);
+    expect(asked["token-usage"]).toMatchObject({ verdict: "unknown", atLeast: { input: 100 } });
+  });
+
+  test.each([
+    ["a model of another maker", { model: "local-7b" }],
+    ["a model that Claude Code does not know", { canonical_model: "claude-next", ttft_ms: 5 }],
+    ["more than the list price", { model: "claude-sonnet-4-5" }],
+  ])("its own estimate for %s is no cost", async (_, more) => {
+    const asked = await ask(logs(prompt, request("r1", { cost_usd: 0.5, ...more })));
+    expect(asked.cost.verdict).toBe("unknown");
+  });
+
   test("a compaction's request is in the total, and is no step", async () => {
     const asked = await ask(
       logs(prompt, request("r1"), request("r2", { query_source: "compact" }), {
@@ -178,6 +224,13 @@ describe("calls", () => {
     );
     expect(asked["tool-failures"].answer).toMatchObject({ count: 1, calls: 2 });
     expect(asked["repeat-results"].answer.count).toBe(1);
+  });
+
+  test("a body shows no refused call where the events have no call ids", async () => {
+    const asked = await ask(
+      logs(prompt, request("r1"), responseBody("r1", "a", "b"), call(undefined)),
+    );
+    expect(asked["tool-calls"]).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
   });
 
   test("arguments that the exporter shortened are not taken for equal", async () => {
@@ -272,7 +325,10 @@ test("a transcript and its export count nothing twice", async () => {
       content,
     }),
   ];
-  const asked = await ask(transcript, logs(prompt, request("r1", { cost_usd: 0.5 })));
+  const asked = await ask(
+    transcript,
+    logs(prompt, request("r1", { model: "claude-m", cost_usd: 0.5 })),
+  );
   expect(asked["token-usage"]).toMatchObject({ runs: { total: 1 }, answer: { input: 100 } });
   expect(asked["tool-calls"].answer.count).toBe(0);
   expect(asked.cost.answer.usd).toBe(0.5);

@@ -12,8 +12,10 @@ import { TOOLS as GEMINI_CLI_TOOLS } from "../gemini-cli/tools.ts";
 export const TERMINUS: Producer = { name: "terminus-2" };
 
 /** Terminus names its summarisers after itself. */
+export const isSummariser = (agent = "") => agent.startsWith(`${TERMINUS.name}-summar`);
+
 export const producerOf = (agent: string | undefined) =>
-  agent?.startsWith(`${TERMINUS.name}-summar`) ? TERMINUS.name : agent;
+  isSummariser(agent) ? TERMINUS.name : agent;
 
 const TERMINUS_TOOLS = new Map<string, Tool>([
   ["bash_command", { does: "command" }],

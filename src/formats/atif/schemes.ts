@@ -54,9 +54,8 @@ const V1: Scheme = {
     "edit-diffs": ONLY_IN_V2,
   },
   blindSpots: [
-    "A failure is only prose in a result.",
-    "Cache writes and reasoning tokens have no fixed key. Only those that Harbor's converters put in `metrics.extra` are read.",
-    "A summariser with a trajectory of its own counts as a subagent.",
+    "A failure is only prose in a result, so failures are unknown.",
+    "Cache writes and reasoning tokens have no fixed key. They are unknown unless they are where Harbor's converters put them, in `metrics.extra`.",
   ],
 };
 
@@ -147,7 +146,10 @@ const V2_EVENTS: Scheme = {
   id: "atif-v2-events",
   title: "ATIF v2 event stream",
   evidence: v2Evidence("event."),
-  blindSpots: [OPTIONAL, "Without `seq`, nothing shows that a whole step is missing."],
+  blindSpots: [
+    OPTIONAL,
+    "Without `seq`, nothing would show that a whole step is missing, so whether the capture is complete is unknown.",
+  ],
 };
 
 export const SCHEMES = [V1, V1_EARLY, V2, V2_EVENTS] as const;

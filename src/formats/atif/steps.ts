@@ -48,6 +48,11 @@ const LOSSES = {
     detail: "a step uses a tool, but holds no action",
     tables: ["toolCalls", "edits", "approvals"],
   },
+  summariser: {
+    cause: "unread",
+    detail: "a summariser called tools, which are no part of the agent's loop",
+    tables: ["toolCalls", "edits"],
+  },
   calls: {
     cause: "blind-spot",
     detail: "a step has results but no tool_calls",
@@ -82,6 +87,7 @@ export class StepWriter {
       const purpose = step.inlined ? "other" : "compaction";
       if (step.inlined ? metered : source === "agent")
         session.sideCall(purpose, { ...model, usage });
+      if (!step.inlined && step.actions.length > 0) session.lose(LOSSES.summariser);
       return;
     }
 

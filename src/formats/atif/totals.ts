@@ -67,6 +67,7 @@ export function writeTotals(
     const own = sum(steps.flatMap(usagesOf));
     const isWholeRun =
       head.parent === undefined &&
+      head.reason !== "compaction" &&
       parts.length === 1 &&
       usages.length === 1 &&
       head.steps.every(
@@ -81,9 +82,9 @@ export function writeTotals(
       continue;
     }
     const spawned = steps.flatMap((step) => step.children);
+    const last = parts.findLast(({ reason }) => reason !== "compaction");
     const exceeded = head.rollsUp
-      ? spawned.every(({ key }) => sessions.has(key)) &&
-        exceeds(parts.at(-1)?.total, own, sum(usages))
+      ? spawned.every(({ key }) => sessions.has(key)) && exceeds(last?.total, own, sum(usages))
       : parts.some((part) => {
           const all = sum(part.steps.flatMap(usagesOf));
           return exceeds(part.total, all, all);

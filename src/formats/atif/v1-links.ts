@@ -11,6 +11,12 @@ const absentPart = (which: string): LossFacts => ({
   tables: LOSABLE_TABLES,
 });
 
+const ABSENT_SUMMARISER: LossFacts = {
+  ...absentPart("a summariser"),
+  tables: ["modelCalls"],
+  known: { purpose: "compaction", step: null, growth: null, cacheBroke: false },
+};
+
 const INLINED: LossFacts = {
   cause: "blind-spot",
   evidence: "child-sessions",
@@ -112,8 +118,14 @@ export function linkDocuments(notes: readonly Note<V1Document>[]): Trajectory[] 
   for (const [trajectory, { value, file }] of index.documents) {
     for (const reference of value.references) {
       const child = index.find(reference, trajectory);
-      if (child) adopt(child, trajectory, "subagent");
       const { id, path, run, callId, step } = reference;
+      const { source, compaction, number } = trajectory.steps[step] ?? {};
+      if (source === "system" && compaction) {
+        if (child) adopt(Object.assign(child, { after: number }), trajectory, "compaction");
+        else trajectory.losses.push(ABSENT_SUMMARISER);
+        continue;
+      }
+      if (child) adopt(child, trajectory, "subagent");
       const key = child?.key ?? `${trajectory.key}/${id ?? path ?? `${run}@${step}`}`;
       trajectory.steps[step]?.children.push({ key, callId });
     }

@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "../../input/json.ts";
 import { lineOf } from "../../input/lines.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import type { Usage } from "../../model/facts.ts";
-import { describeAgentCall, producerOf, TERMINUS } from "./agents.ts";
+import { describeAgentCall, isSummariser, producerOf, TERMINUS } from "./agents.ts";
 import type { Trajectory, TrajectoryStep } from "./trajectory.ts";
 import { readV1Metrics } from "./usage.ts";
 
@@ -60,7 +60,7 @@ function referencesOf(step: JsonObject, index: number): ChildReference[] {
 }
 
 function compactionOf(step: JsonObject, agent: string | undefined): TrajectoryStep["compaction"] {
-  // Terminus has no subagents but its summarisers, which a system step names.
+  // Terminus marks a compaction only by naming its summarisers in a system step.
   if (agent === TERMINUS.name && step.source === "system" && referencesOf(step, 0).length > 0) {
     return { summarised: true };
   }
@@ -148,6 +148,7 @@ function documentOf(record: JsonObject, out: Builder): Omit<V1Document, "index">
       scheme: early ? "atif-v1-early" : "atif-v1",
       run,
       anonymous: (id ?? run) === undefined || undefined,
+      reason: isSummariser(agent) ? "compaction" : undefined,
       agent,
       version: name(version),
       model: { model: name(model_name) },

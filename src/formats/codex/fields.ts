@@ -57,6 +57,7 @@ const TURN = ["turn_id", "model", "model_context_window", "reason", "error.codex
 const USAGE = [
   "response_id",
   "compaction_response_id",
+  "guardian.model",
   "usage",
   "thread_token_usage",
   "info.last_token_usage",

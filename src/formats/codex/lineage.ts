@@ -24,9 +24,12 @@ export interface Milestone {
   order: number;
 }
 
-/** A thread asked for a review, or was the reviewer. Their group is the reviewer's turn. */
-interface ReviewRole {
-  kind: "review" | "reviewer";
+/**
+ * A thread asked for a `review`, had a request for approval `judged`, or was the `reviewer` of either.
+ * Their group is the reviewer's turn, or its response.
+ */
+export interface ReviewRole {
+  kind: "review" | "judged" | "reviewer";
   thread: string;
 }
 
@@ -43,6 +46,12 @@ const BEFORE_REVERT: LossFacts = {
   cause: "lost",
   detail: "a thread was reverted, and its rollout from before that is absent",
   fix: "Audit all the rollouts that have the thread's id in their names.",
+};
+const JUDGE_ABSENT: LossFacts = {
+  cause: "lost",
+  evidence: "child-sessions",
+  detail: "a reviewer judged a request for approval, and its rollout is absent",
+  tables: ["sessions"],
 };
 const SCRIPT_UNFINISHED: LossFacts = {
   cause: "blind-spot",
@@ -102,14 +111,17 @@ export function resolveNotes(
   for (const value of values) {
     if (value.kind === "file" && !value.reverted) files.set(value.thread, value);
   }
+  const reviewer = values.find(({ kind }) => kind === "reviewer")?.thread;
   for (const note of notes) {
     const { value } = note;
     const { thread } = value;
     out.cite(note);
     if (value.kind === "review") {
-      const reviewer =
-        values.find(({ kind }) => kind === "reviewer")?.thread ?? `${thread}/${group}`;
-      out.session(reviewer, { parent: thread, agent: "review", spawnCall: null });
+      const facts = { parent: thread, agent: "review", spawnCall: null };
+      out.session(reviewer ?? `${thread}/${group}`, facts);
+    } else if (value.kind === "judged") {
+      // One reviewer judges many requests, so absent ones cannot be counted.
+      if (!reviewer) out.session(thread).lose(JUDGE_ABSENT);
     } else if (value.kind === "script") {
       // The log may end inside a script, which only the lack of its end shows.
       if (note === notes.at(-1) && !value.ended) out.session(thread).lose(SCRIPT_UNFINISHED);

@@ -133,6 +133,7 @@ export class Responses {
     this.#hasUsageRecords = true;
     const id = name(payload.response_id);
     if (id !== undefined && id === this.#current?.id) return;
+    if (this.#thread.header.facts.agent === "guardian") this.#thread.noteReview("reviewer", id);
     const signature = `${id} ${signatureOf(countsOf(payload.thread_token_usage))}`;
     const response = this.#meter(countsOf(payload.usage), signature, name(payload.model));
     response.id = id;

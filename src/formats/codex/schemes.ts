@@ -62,7 +62,7 @@ const ENVELOPED: Scheme["evidence"] = {
 };
 
 const BLIND_SPOTS = [
-  "A request that fails and is sent again leaves no record.",
+  "A request that fails and is sent again leaves no record, so retries are unknown.",
   "A call that was allowed leaves no record of who allowed it.",
   "Files that a command changes are not recorded; only patches are.",
 ];
@@ -101,8 +101,8 @@ export const UNNUMBERED: Scheme = {
   blindSpots: [
     ...BLIND_SPOTS,
     "A turn that the API refused ends with no error, so how it ended is unknown.",
-    "A compaction on the server has no usage.",
-    "The service tier may be recorded only from the second turn on. With none, standard rates apply.",
+    "A compaction on the server has no usage, so tokens and cost are then lower bounds.",
+    "The service tier may be recorded only from the second turn on. If it is not the standard one, the first turn's cost is unknown. A thread that names no tier is priced at standard rates.",
   ],
 };
 

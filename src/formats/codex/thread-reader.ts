@@ -142,7 +142,9 @@ export class ThreadReader {
       turns.exitedReview(isObject(item.review_output));
     } else if (turns.review) return;
     else if (type === "agent_message" || type === "AgentMessage") this.#responses.shown = true;
-    else if (REPORTS.has(type)) this.#calls.report(item, event.started_at_ms);
+    else if (type === "raw_response_completed" && isObject(event.guardian)) {
+      thread.noteReview("judged", event.response_id);
+    } else if (REPORTS.has(type)) this.#calls.report(item, event.started_at_ms);
     else this.#other(item, item, item === event ? "event_msg/" : "item_completed/");
   }
 

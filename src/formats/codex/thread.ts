@@ -4,7 +4,7 @@ import type { SessionBuilder } from "../../builder/session-builder.ts";
 import { count, object, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { mintedAt, type RolloutHeader } from "./header.ts";
-import type { LineageNote, Milestone } from "./lineage.ts";
+import type { LineageNote, Milestone, ReviewRole } from "./lineage.ts";
 
 const IMPORTED_TURN = "external-import-turn-";
 const COPYING_TAKES_MS = 5000;
@@ -129,6 +129,11 @@ export class CodexThread {
     if (this.#ownership !== "unsure") return;
     const { id: thread, order } = this.session;
     this.#note(`${kind} ${mark}`, { kind, thread, mark, order: Number(order) });
+  }
+
+  /** `shared` is an id that both sides of a review record. */
+  noteReview(kind: ReviewRole["kind"], shared: unknown): void {
+    this.out.note(`review ${shared}`, kind, { kind, thread: this.header.id });
   }
 
   #note(key: string, note: LineageNote): void {

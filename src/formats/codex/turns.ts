@@ -53,7 +53,7 @@ export class TurnEvents {
     this.#responses.close({ cause: "interrupted" });
     thread.turn = thread.session.startTurn({ key: id });
     thread.milestone("turn", thread.turn);
-    if (thread.header.facts.agent === "review") this.#note("reviewer", thread.turn);
+    if (thread.header.facts.agent === "review") thread.noteReview("reviewer", thread.turn);
   }
 
   enteredReview(id: string | undefined): void {
@@ -98,11 +98,6 @@ export class TurnEvents {
 
   #noteReviewer(turn: string | undefined): void {
     if (this.review) this.review.hasReviewer = true;
-    this.#note("review", turn ?? String(this.#thread.turn));
-  }
-
-  #note(kind: "review" | "reviewer", turn: string): void {
-    const thread = this.#thread.header.id;
-    this.#thread.out.note(`review ${turn}`, kind, { kind, thread });
+    this.#thread.noteReview("review", turn ?? this.#thread.turn);
   }
 }

@@ -114,6 +114,35 @@ test("a reviewer that names no parent leaves no proof that no subagent ran", asy
   expect(asked.subagents.runs.answered).toBe(0);
 });
 
+describe("a reviewer that calls no tool", () => {
+  const opened = { name: "startup_phase", "startup.phase": "thread_start_total" };
+  const unasking = { name: "conversation_starts", approval_policy: "never" };
+  const own = [opening[0], opened, opening[1], step];
+  const reviewer = of("other", [unasking, opening[1], step]);
+
+  test.each([
+    ["session_task.review", "thread.id"],
+    ["guardian_review", "thread_id"],
+  ])("is a subagent of the thread whose %s span waited for it", async (span, key) => {
+    const logs = exported(own, reviewer);
+    const events = logs.resourceLogs[0].scopeLogs[0].logRecords;
+    Object.assign(events.at(-3), { traceId: "1".repeat(32) });
+    const asked = await ask([logs, traced([span, 5.5, 9, { [key]: "root" }])]);
+    expect(asked["subagent-usage"]).toMatchObject({ runs: { total: 1 }, answer: { input: 100 } });
+  });
+
+  test("leaves unknown whose it is, without traces", async () => {
+    const asked = await ask([exported(own, reviewer)]);
+    expect(asked.subagents.runs.answered).toBe(0);
+    expect(asked["token-usage"].atLeast.input).toBe(200);
+  });
+
+  test("is not a thread that a user opened, nor one that was never asked", async () => {
+    const others = [of("other", [unasking, opened, opening[1], step]), of("idle", [unasking])];
+    expect((await ask([exported(own, others)])).subagents.runs).toEqual({ answered: 2, total: 2 });
+  });
+});
+
 test("an event that names no thread may be any thread's", async () => {
   const stray = { ...command("c", "ls", 0, "x"), "conversation.id": "" };
   expect((await ask([exported(opening, step, stray)]))["tool-calls"].verdict).toBe("unknown");

@@ -19,6 +19,8 @@ import {
   run,
   session,
   tokenCount,
+  tokens,
+  usage,
   uuid,
 } from "./build.ts";
 
@@ -174,4 +176,27 @@ test("a fork may send its source's last prompt again", async () => {
 test("ordinals that were saved as text are read as numbers", async () => {
   const records = session(run("c", "ls", 0)).map((one) => ({ ...one, ordinal: `${one.ordinal}` }));
   expect((await ask(records))["tool-calls"].answer.count).toBe(1);
+});
+
+test("a parent's copy of the usage of its judge of approvals counts once, or shows that it is absent", async () => {
+  const judged = event("raw_response_completed", {
+    ...{ response_id: "g1", guardian: { model: "gpt-5" } },
+    token_usage: tokens(100),
+  });
+  const parent = session(message("assistant", "Done"), usage("r1"), judged);
+  const header = meta("judge", {
+    parent_thread_id: "root",
+    source: { subagent: { other: "guardian" } },
+  });
+  const judge = numbered([
+    header,
+    begin("t2"),
+    message("assistant", "Yes"),
+    usage("g1"),
+    end("t2"),
+  ]);
+  const both = await askOf({ "a.jsonl": parent, "b.jsonl": judge });
+  expect([both["token-usage"].answer.input, both.subagents.answer.count]).toEqual([200, 1]);
+  const alone = await ask(parent);
+  expect([alone["token-usage"].verdict, alone.subagents.verdict]).toEqual(["unknown", "unknown"]);
 });

@@ -22,7 +22,8 @@ const ATTRIBUTES = words(`
   cache_read_tokens cache_creation_tokens cache_creation_1h_tokens
   gen_ai.usage.reasoning.output_tokens tool_use_id tool_name tool_input tool_input_size_bytes
   tool_result_size_bytes file_path error_type error_class decision source trigger post_tokens
-  prompt user_prompt response body speed
+  prompt user_prompt response body speed canonical_model ttft_ms first_content_ms
+  server_fallback_hop
 `);
 
 /** A span's name and an event's body are its type, after the product's name. */

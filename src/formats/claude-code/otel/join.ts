@@ -40,13 +40,38 @@ function joinable(
   return events.every(isNamed) ? [...events, ...spans.filter(isNamed)] : events;
 }
 
+/**
+ * A stream that broke off and was sent again has an event of its own, and is also one of the tries
+ * in the span of the request that followed. It must count once.
+ */
+function withBrokenTries(records: readonly CitedSignal[]): CitedSignal[] {
+  const spans = records.filter(({ source }) => source === "span");
+  const spanned = new Set(spans.map(({ id }) => id));
+  const changed = new Map<CitedSignal, CitedSignal>();
+  for (const event of records.filter(({ brokeOff, id }) => brokeOff && !spanned.has(id))) {
+    const { stamp = Number.NaN } = event;
+    const span = spans.find(
+      ({ attempts = 1, time = 0, endTime = 0, parentSpan }) =>
+        attempts > 1 &&
+        time <= stamp &&
+        stamp <= endTime &&
+        (event.span ?? parentSpan) === parentSpan,
+    );
+    if (!span) continue;
+    const { agent, time, attempts = 1 } = changed.get(span) ?? span;
+    changed.set(span, { ...span, attempts: attempts - 1 });
+    changed.set(event, { ...event, agent, time, endTime: time, retried: true });
+  }
+  return records.map((record) => changed.get(record) ?? record);
+}
+
 function joinRequests(signals: readonly CitedSignal[]): SignalGroup[] {
   // A request that never reached the API has no id, and nothing to count twice but itself.
   const records = joinable(
     ofKind(signals, "request"),
     ({ id, failed, source }) => id !== undefined || (!!failed && source === "event"),
   );
-  return joinBy(records, ({ id }) => id);
+  return joinBy(withBrokenTries(records), ({ id }) => id);
 }
 
 /** The calls that ran or were put to a decision, and those that only a response's body shows. */

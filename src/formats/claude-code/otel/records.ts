@@ -71,15 +71,37 @@ function requestOf(attributes: JsonObject): SignalDetail {
     agentType: name(attributes["agent.name"]),
     attempts: count(attributes.attempt),
     stop: name(attributes.stop_reason),
+    costIsGuess: !/claude/i.test(`${attributes.canonical_model ?? attributes.model}`) || undefined,
     modelCall: {
       ...usageOf(counts, { inputIncludesCache: false, outputIncludesReasoning: true }),
       model: name(attributes.model),
+      costIsEstimate: true,
       tier: unusual(attributes.speed),
       unpriced: querySource?.startsWith("web_search") ? SEARCH_FEE : undefined,
       contextWindow: count(attributes.context_window_size),
       httpStatus: count(attributes.status_code),
     },
   };
+}
+
+/** A release that writes `canonical_model` leaves out the other two only for a reason. */
+function signsInEvent(attributes: JsonObject): Partial<SignalDetail> {
+  const lacks = (key: string) => "canonical_model" in attributes && !(key in attributes);
+  return {
+    ...(attributes.request_status === "failed" && { brokeOff: true }),
+    ...(lacks("ttft_ms") && { unstreamed: true }),
+    ...(lacks("context_window_size") && { costIsGuess: true }),
+  };
+}
+
+/** A span has an event for each try. Its `attempt` starts over after a broken stream or an HTTP 400. */
+function triesOf(span: JsonObject, attributes: JsonObject): Partial<SignalDetail> {
+  const tries = objects(span.events).filter((one) => one.name === "gen_ai.request.attempt").length;
+  const attempt = count(attributes.attempt);
+  if (attempt === undefined || attempt >= tries)
+    return { attempts: attempt ?? (tries || undefined) };
+  const fellBack = "ttft_ms" in attributes && !("first_content_ms" in attributes);
+  return { attempts: tries, restarted: true, unstreamed: fellBack || undefined };
 }
 
 /** The exporter shortens long values inside `tool_input`, which only the size beside it shows. */
@@ -181,18 +203,16 @@ export function detailOf(
       return promptOf(attributes.prompt, out);
     case "interaction":
       return { ...promptOf(attributes.user_prompt, out), ended: true, endTime, failed };
-    case "api_request": {
-      const brokeOff = attributes.request_status === "failed" || undefined;
-      return { ...requestOf(attributes), ...times, brokeOff };
-    }
+    case "api_request":
+      return { ...requestOf(attributes), ...times, ...signsInEvent(attributes) };
+    case "api_refusal":
+      // Any other refusal is the request's last word, and has its usage there.
+      if (!flag(attributes.server_fallback_hop)) return { kind: "other" };
+      return { kind: "declined", request: name(attributes.request_id) };
     case "api_error":
       return { ...requestOf(attributes), ...times, failed: true };
-    case "llm_request": {
-      // A retried HTTP 400 adds an event, but does not raise the attribute.
-      const tries = objects(record.events).filter((one) => one.name === "gen_ai.request.attempt");
-      const attempts = Math.max(tries.length, count(attributes.attempt) ?? 0) || undefined;
-      return { ...requestOf(attributes), ...times, attempts, failed };
-    }
+    case "llm_request":
+      return { ...requestOf(attributes), ...times, ...triesOf(record, attributes), failed };
     case "assistant_response": {
       const size = sizeOfText(attributes.response) ?? ABSENT;
       return { kind: "reply", request: name(attributes.request_id), size };

@@ -49,7 +49,7 @@ const LAST_FAILURE: MissingReason = {
 /** Why an agent's requests may have had tries that no record shows. */
 function unseenAttempts(requests: readonly SignalGroup[] = []): MissingReason | undefined {
   const counted = (request: SignalGroup) =>
-    request.some((one) => one.source === "span" && one.attempts);
+    request.some((one) => one.retried || (one.source === "span" && one.attempts));
   if (!requests.every(counted)) return NO_SPAN;
   return first(requests.flat(), "failed") && LAST_FAILURE;
 }

@@ -57,12 +57,12 @@ export const SCHEME: Scheme = {
     "edit-diffs": { fields: ["events[].attributes"], fix: FIXES.content },
   },
   blindSpots: [
-    "A call that is refused before it runs (bad arguments, an unknown tool, an edit whose text is not found) shows only in the raw API bodies.",
-    "A request that fails for good does not show all its tries, and a retry has no status.",
-    "A stream that breaks off is booked with an output count that the API never sent.",
+    "A call that is refused before it runs (bad arguments, an unknown tool, an edit whose text is not found) shows only in the raw API bodies. Without them, counts of calls are lower bounds.",
+    "A request that fails for good does not show all its tries, so retries are then a lower bound. A retry has no status.",
+    "A stream that breaks off, and an attempt that a model declined, have no true token counts, so totals are then lower bounds. Export the log events: spans alone may not show either.",
     "Export is batched, so a process that is killed loses its last records and its open spans.",
-    "The advisor, other hosted tools and an attempt that a model declined show only in the raw API bodies.",
+    "If you turn on the advisor, its call and its tokens show only in the raw API bodies. The one other sign is a cost above the list price, which makes the cost unknown.",
     "A fork has no link to the session that it came from.",
-    "Costs are Claude Code's own estimate.",
+    "Costs are Claude Code's own estimate. One that differs from the list price is unknown, and its guess for a model that it does not know is not used.",
   ],
 };

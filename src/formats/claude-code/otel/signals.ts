@@ -17,7 +17,16 @@ export const NAMED_SESSION = "a session id";
 
 /** What an event or a span says, without its content. Both report the same requests and calls. */
 export interface ClaudeSignal {
-  kind: "request" | "call" | "reply" | "body" | "prompt" | "compaction" | "completed" | "other";
+  kind:
+    | "request"
+    | "declined"
+    | "call"
+    | "reply"
+    | "body"
+    | "prompt"
+    | "compaction"
+    | "completed"
+    | "other";
   session: string;
   source: "event" | "span" | "body";
   version?: string;
@@ -56,6 +65,14 @@ export interface ClaudeSignal {
   /** The tries that the request took, the last included. */
   attempts?: number;
   brokeOff?: true;
+  /** Of a stream that broke off: a span shows that it was sent again. */
+  retried?: true;
+  /** Of a span: a stream may have broken off in it, and its counts then add up several tries. */
+  restarted?: true;
+  /** It was sent with no stream, as Claude Code does once a stream has failed. */
+  unstreamed?: true;
+  /** Claude Code does not know the model, and priced it as another. */
+  costIsGuess?: true;
   stop?: string;
 
   call?: ToolCallFacts;

@@ -1,7 +1,14 @@
 import { finishOf } from "../../../builder/providers.ts";
+import { lackingUsage } from "../../../builder/usage.ts";
 import { ABSENT, type Cell, isMissing, type MissingReason } from "../../../model/cell.ts";
-import type { LossFacts, Outcome, ToolCallFacts, TurnEnd } from "../../../model/facts.ts";
-import { GUESSES, purposeOf } from "../usage.ts";
+import type {
+  LossFacts,
+  ModelCallFacts,
+  Outcome,
+  ToolCallFacts,
+  TurnEnd,
+} from "../../../model/facts.ts";
+import { GUESSES, purposeOf, unmetered } from "../usage.ts";
 import { type Export, joinBy } from "./join.ts";
 import { FIXES } from "./scheme.ts";
 import { combine, first, keyOf, ofKind, type SignalGroup } from "./signals.ts";
@@ -19,6 +26,23 @@ const NOT_RUN: MissingReason = {
   detail: "a call that no event reports may have been refused",
 };
 
+const SUMMED: MissingReason = {
+  cause: "blind-spot",
+  detail: "a span's counts may include those of a stream that broke off",
+  fix: FIXES.logs,
+};
+const OTHER_MODEL: MissingReason = {
+  cause: "blind-spot",
+  detail: "a model declined a request, and no record names the one that answered it",
+};
+
+const FAILED_STREAM: LossFacts = {
+  cause: "blind-spot",
+  evidence: "request-attempts",
+  detail: "a stream ended in an error, and its tokens are in no record",
+  tables: ["modelCalls"],
+  known: { responded: false, failed: true, step: null, growth: null, cacheBroke: false },
+};
 const REFUSED_CALLS: LossFacts = {
   cause: "blind-spot",
   evidence: "tool-name",
@@ -44,6 +68,17 @@ const UNREAD_BLOCK: LossFacts = {
 
 const purposeIn = (request: SignalGroup) => purposeOf(first(request, "querySource"));
 
+/** A request's counts and cost, without those that Claude Code guessed or added up. */
+function spendOf(request: SignalGroup, countsReasoning: boolean): ModelCallFacts {
+  const [{ source, brokeOff, restarted }] = request;
+  const facts = combine(request.map(({ modelCall }) => modelCall));
+  if (first(request, "costIsGuess")) facts.cost = undefined;
+  if (restarted) return { ...facts, ...lackingUsage(SUMMED), cacheWrite: SUMMED, cost: SUMMED };
+  // A span calls a broken stream a success. All that shows it is that its last counts never came.
+  const uncounted = source === "span" && countsReasoning && facts.reasoning === undefined;
+  return brokeOff || (uncounted && !first(request, "failed")) ? { ...facts, ...GUESSES } : facts;
+}
+
 /** Each request has a row for every try before its last. */
 export function addRequests(log: Export): void {
   // A whole body says more of a response than its text does, and so comes last.
@@ -51,39 +86,45 @@ export function addRequests(log: Export): void {
   const replyTo = new Map(replies.map((reply) => [reply.request, reply]));
   const bodies = new Map(ofKind(log.signals, "body").map((body) => [body.id, body]));
   const reasons = log.signals.some(({ modelCall }) => modelCall?.reasoning !== undefined);
+  const declined = new Set(ofKind(log.signals, "declined").map(({ request }) => request));
+  const callIds = new Set<unknown>(log.calls.map(([{ id }]) => id));
 
   for (const request of log.requests) {
     const [head] = request;
-    const facts = combine(request.map(({ modelCall }) => modelCall));
+    const facts = spendOf(request, reasons);
     const { time, endTime } = request.findLast((one) => one.time !== undefined) ?? head;
     const [failed, purpose] = [first(request, "failed"), purposeIn(request)];
-    // A span calls a broken stream a success. All that shows it is that its last counts never came.
-    const uncounted = head.source === "span" && !failed && reasons && facts.reasoning === undefined;
     const reply = head.id === undefined ? undefined : replyTo.get(head.id);
     const body = reply?.body === undefined ? undefined : bodies.get(reply.body);
     const doubt = log.mingled ?? (first(request, "querySource") ? undefined : NO_SOURCE);
     const at = () => log.at(request, { began: time ?? head.stamp, doubt, turn: log.mingled });
     const common = { purpose, model: facts.model, time: time ?? ABSENT };
+    // The request's duration holds all its tries.
+    const retry = { ...common, outcome: "failed", retried: true, endTime: time } as const;
 
     const attempts = Math.min(first(request.toReversed(), "attempts") ?? 1, MOST_ATTEMPTS);
     for (let attempt = 1; attempt < attempts; attempt++) {
-      // The request's duration holds all its tries.
-      const retry = { outcome: "failed", retried: true, refused: true, endTime: time } as const;
-      at().response({ ...common, ...retry, key: `${keyOf(head)}/${attempt}` });
+      at().response({ ...retry, refused: true, key: `${keyOf(head)}/${attempt}` });
+    }
+    const wasDeclined = declined.has(head.id);
+    if (wasDeclined) {
+      at().response({ ...unmetered(retry), error: "refusal", key: `${keyOf(head)}/declined` });
     }
     const session = at();
     session.response({
       ...facts,
       ...common,
-      ...((head.brokeOff || uncounted) && GUESSES),
-      ...((failed || head.brokeOff) && { outcome: "failed", retried: false }),
+      ...(wasDeclined && { model: OTHER_MODEL, cost: OTHER_MODEL }),
+      ...((failed || head.brokeOff) && { outcome: "failed", retried: head.retried ?? false }),
       endTime,
       inputKept: body && (body.results ? true : { cause: "cut" }),
       outputSize: reply?.size,
     });
     if (reply?.unread) session.lose(UNREAD_BLOCK);
-    const mayCall = !failed && purpose === "step" && first(request, "stop") !== "end_turn";
-    if (mayCall && !reply?.calls)
+    if (failed || purpose !== "step" || head.retried) continue;
+    if (first(request, "unstreamed")) session.lose(FAILED_STREAM);
+    const showsCalls = reply?.calls?.every(({ id }) => callIds.has(id));
+    if (first(request, "stop") !== "end_turn" && !showsCalls)
       for (const loss of [REFUSED_CALLS, SILENT_DENIALS]) session.lose(loss);
   }
 }

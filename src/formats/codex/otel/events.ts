@@ -35,7 +35,11 @@ export interface ExportedCall {
 /** What an event or a span says, without its content. */
 export type ExportDetail =
   | ExportedCall
-  | { kind: "start"; provider?: string; version?: string }
+  | { kind: "start"; provider?: string; version?: string; neverAsks: boolean }
+  /** A user, and not Codex itself, began the thread. */
+  | { kind: "opened" }
+  /** The thread waited for a reviewer. */
+  | { kind: "review" }
   | { kind: "prompt"; size?: Cell<number>; text?: string }
   | {
       kind: "request";
@@ -53,7 +57,7 @@ export type ExportDetail =
   | { kind: "script"; calls?: number }
   /** Another thread starts this one, or gives it more to do. */
   | { kind: "task"; parent?: string }
-  | { kind: "turn"; since?: number; input?: number; isReview: boolean }
+  | { kind: "turn"; input?: number; isReview: boolean }
   | { kind: "compaction" }
   /** It has only a place in the numbering. */
   | { kind: "wait" };
@@ -69,11 +73,13 @@ export type ExportNote = ExportDetail & {
   callId?: string;
   sequence?: number;
   machine?: string;
+  trace?: string;
   isSubagent?: boolean;
+  isReviewer?: boolean;
 };
 
 const IGNORED = new Set(
-  words(`startup_phase turn_ttft websocket_connect auth_recovery guardian_probe_comparison
+  words(`turn_ttft websocket_connect auth_recovery guardian_probe_comparison
     guardian_assessment sandbox_outcome agent_response skill_invocation`).map(
     (type) => `codex.${type}`,
   ),
@@ -173,7 +179,10 @@ export function eventDetail(attributes: JsonObject, out: Builder): ExportDetail 
         kind: "start",
         provider: name(attributes.provider_name),
         version: name(attributes["app.version"]),
+        neverAsks: attributes.approval_policy === "never",
       };
+    case "codex.startup_phase":
+      return attributes["startup.phase"] === "thread_start_total" ? { kind: "opened" } : undefined;
     case "codex.user_prompt": {
       const prompt = textOf(attributes.prompt);
       const size = prompt && (filterMark(prompt) ?? (prompt.size || EMPTY));

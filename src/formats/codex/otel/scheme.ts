@@ -59,8 +59,8 @@ export const OTEL_SCHEME: Scheme = {
   },
   blindSpots: [
     "Export is batched, so a process that is killed, or that exits on an error, loses its last events.",
-    "Over HTTP, a hosted tool's call shows only if the provider streams events of its progress.",
-    "A reviewer that calls no tool looks like a run of its own.",
+    "A hosted tool's call shows only in the events of its progress, which the Responses API streams over HTTP. Over a WebSocket, counts of calls are lower bounds.",
+    "Only a span names the thread that a reviewer worked for. Without traces, the figures of each thread that it may have been are lower bounds.",
     "A fork has no link to the thread that it came from.",
   ],
 };
