@@ -1,4 +1,4 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { serve } from "./live/dsh/serve.ts";
 
-if (parentPort) await serve(parentPort, workerData);
+if (parentPort) void serve(parentPort, workerData);

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
 
-/** A path in the installed package. This module and the built chunks both lie one folder down. */
+/** A path in the installed package. This module and the bundle both lie one folder down. */
 export const inPackage = (path: string): string =>
   fileURLToPath(new URL(`../${path}`, import.meta.url));

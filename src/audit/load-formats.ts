@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type { Format } from "../formats/format.ts";
 import { FORMATS } from "../formats/index.ts";
+import { importFile } from "../import-file.ts";
 import type { FormatSource } from "../ingest/threads/messages.ts";
 import { chooseFormats, chooseSchemes } from "../mapping/choose.ts";
 import type { Mapping } from "../mapping/mapping.ts";
@@ -22,7 +23,7 @@ const isModule = (path: string) => /\.[cm]?[jt]s$/.test(path);
 
 async function importFormat(path: string): Promise<Format> {
   if (!existsSync(path)) throw new UserError(`${path}: no such file; name a format's module`);
-  const { default: format } = await import(pathToFileURL(path).href).catch((error: Error) => {
+  const { default: format } = await importFile(pathToFileURL(path).href).catch((error: Error) => {
     throw new UserError(`${path}: the module does not load: ${error.message.split("\n")[0]}`);
   });
   if (typeof format?.open !== "function" || !Array.isArray(format.schemes)) {

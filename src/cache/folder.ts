@@ -18,7 +18,7 @@ export function cacheFolder(): string {
 export const digestOf = (value: unknown): string =>
   createHash("sha256").update(serialize(value)).digest("hex").slice(0, 24);
 
-/** The bundler names each chunk by a hash of its content, so their names tell builds apart. */
+/** The bundle is named by a hash of its content, so the names in its folder tell builds apart. */
 export const buildId = (): string =>
   `${VERSION} ${readdirSync(fileURLToPath(new URL(".", import.meta.url))).sort()}`;
 

@@ -1,6 +1,6 @@
 import { type BigIntStats, existsSync, readdirSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join, resolve, sep } from "node:path";
-import { globSync } from "tinyglobby";
 import { fileError } from "./read-text.ts";
 
 export const STDIN = "-";
@@ -65,6 +65,7 @@ function matchesOf(glob: string): string[] {
       return [];
     }
   };
+  const { globSync } = createRequire(import.meta.url)("tinyglobby") as typeof import("tinyglobby");
   const matches = globSync(rest.replace(PLAIN_PARENTHESES, "\\($1\\)"), {
     cwd: folderOf(literal) || ".",
     dot: true,

@@ -1,14 +1,14 @@
-import { createRequire } from "node:module";
-import type { ModelPrice, PriceContext } from "@pydantic/genai-prices";
+import {
+  calcPrice,
+  findProvider,
+  type ModelPrice,
+  type PriceContext,
+} from "@pydantic/genai-prices";
 import { below, remembered } from "../model/collections.ts";
 import { type PricedRequest, type PriceList, PUBLISHED_TABLE, type Rates } from "./rates.ts";
 
 /** The pinned release and the day it was published. A test keeps it in step with package.json. */
 export const PUBLISHED_SOURCE = `${PUBLISHED_TABLE} 0.1.13 of 2026-10-15`;
-
-const load = createRequire(import.meta.url);
-/** Loading it takes 30 ms, which an audit that prices nothing anew should not wait for. */
-const table = (): typeof import("@pydantic/genai-prices") => load("@pydantic/genai-prices");
 
 /** The table's name for each rate. */
 const KEYS = {
@@ -70,10 +70,10 @@ function findModel(given: string, host: string | undefined) {
   if (bare) candidates.push({ model: bare, provider: provider ?? prefix?.replace(/^models$/, "") });
   for (const { model, provider: providerId } of candidates) {
     // A host that the table does not know may charge anything, unless it is the maker by another name.
-    const maker = table().findProvider({ modelId: model })?.id;
+    const maker = findProvider({ modelId: model })?.id;
     const aliases = maker && providerId?.includes(maker) ? [providerId, maker] : [providerId];
     for (const id of aliases) {
-      const found = table().calcPrice({}, model, { providerId: id || undefined });
+      const found = calcPrice({}, model, { providerId: id || undefined });
       if (found) return { model, providerId: id || undefined, info: found.model };
     }
   }
@@ -88,7 +88,7 @@ function pricesOf({ model, provider }: PricedRequest): PriceList {
   const found = findModel(model, provider);
   if (!found) return () => undefined;
   const lookUp = (time: number, tier?: string) =>
-    table().calcPrice({}, found.model, {
+    calcPrice({}, found.model, {
       providerId: found.providerId,
       timestamp: new Date(time),
       priceContext: tier === undefined ? undefined : contextOf(tier),

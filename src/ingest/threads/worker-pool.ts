@@ -3,7 +3,7 @@ import { UserError } from "../../model/user-error.ts";
 import type { Log } from "../log.ts";
 import type { WorkerData, WorkerMessage } from "./messages.ts";
 
-/** The build puts it beside this module's chunk. The source has none, and reads on one thread. */
+/** The build puts it beside the bundle. The source has none, and reads on one thread. */
 export const WORKER = new URL("./worker.js", import.meta.url);
 
 /** The workers that read beside the main thread. Their facts enter the log as they come. */

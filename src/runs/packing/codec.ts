@@ -1,7 +1,6 @@
 import { deserialize, serialize } from "node:v8";
 import { PbfReader, PbfWriter } from "pbf";
 import { asBuffer } from "../../input/scan/bytes.ts";
-import { setMember } from "../../input/scan/scanner.ts";
 import { remembered } from "../../model/collections.ts";
 
 // Plain data as bytes. Rows repeat a few lists of keys and many strings, and this writes each once,
@@ -108,47 +107,51 @@ export class Encoder {
   }
 }
 
-// V8 makes a slow dictionary of an object that gains more keys than this one by one, unless another
-// object has the same keys. Such rows took three times as long to decode, and longer to use.
-const MOST_KEYS_WITHOUT_SAMPLE = 16;
-const SAMPLES = new WeakMap<KeyList, object>();
-const sampleOf = (keys: KeyList) => Object.fromEntries(keys.map((key) => [key, null]));
+type ObjectReader = (next: () => unknown) => object;
 
-function read(pbf: PbfReader, strings: readonly string[], shapes: readonly KeyList[]): unknown {
-  const opening = pbf.readVarint();
-  const detail = Math.floor(opening / KINDS);
-  switch (opening % KINDS) {
-    case KIND.word:
-      return WORDS[detail];
-    case KIND.whole:
-      return detail;
-    case KIND.double:
-      return pbf.readDouble();
-    case KIND.string:
-      return strings[detail];
-    case KIND.array: {
-      const items: unknown[] = [];
-      while (items.length < detail) items.push(read(pbf, strings, shapes));
-      return items;
-    }
-    case KIND.object: {
-      const keys = shapes[detail] ?? [];
-      if (keys.length > MOST_KEYS_WITHOUT_SAMPLE) remembered(SAMPLES, keys, sampleOf);
-      const object = {};
-      for (const key of keys) setMember(object, key, read(pbf, strings, shapes));
-      return object;
-    }
-    default:
-      return deserialize(pbf.readBytes());
-  }
+const READERS = new Map<string, ObjectReader>();
+const READERS_OF_SHAPES = new WeakMap<readonly KeyList[], ObjectReader[]>();
+
+/** An object literal for some keys. V8 makes one several times faster than it adds keys one by one. */
+function readerOf(keys: KeyList): ObjectReader {
+  // Only in brackets is `__proto__` a key like any other.
+  const quoted = keys.map((key) => JSON.stringify(key === "__proto__" ? [key] : key));
+  const body = `return { ${quoted.map((key) => `${key}: next()`)} }`;
+  return remembered(READERS, body, () => new Function("next", body) as ObjectReader);
 }
 
 /** The value in the bytes of one span. */
 export function decode(bytes: Uint8Array, shapes: readonly KeyList[]): unknown {
+  const readers = remembered(READERS_OF_SHAPES, shapes, () => []);
   const pbf = new PbfReader(bytes);
   pbf.pos = bytes.length - TRAILER_BYTES;
   pbf.pos = pbf.readFixed32();
   const strings: string[] = JSON.parse(asBuffer(pbf.readBytes()).toString());
   pbf.pos = 0;
-  return read(pbf, strings, shapes);
+
+  function next(): unknown {
+    const opening = pbf.readVarint();
+    const detail = Math.floor(opening / KINDS);
+    switch (opening % KINDS) {
+      case KIND.word:
+        return WORDS[detail];
+      case KIND.whole:
+        return detail;
+      case KIND.double:
+        return pbf.readDouble();
+      case KIND.string:
+        return strings[detail];
+      case KIND.array: {
+        const items: unknown[] = [];
+        while (items.length < detail) items.push(next());
+        return items;
+      }
+      case KIND.object:
+        readers[detail] ??= readerOf(shapes[detail] ?? []);
+        return readers[detail](next);
+      default:
+        return deserialize(pbf.readBytes());
+    }
+  }
+  return next();
 }
