@@ -2,6 +2,7 @@ import { addTo, groupBy } from "../model/collections.ts";
 import type { LossFacts, Position } from "../model/facts.ts";
 import { isStep, LOSABLE_TABLES } from "../model/facts.ts";
 import { linkChildren } from "./children.ts";
+import { doubtCutLogs } from "./cut-logs.ts";
 import { unpackSession } from "./packing/batch.ts";
 import type { Run, Session } from "./run.ts";
 import type { RunContext } from "./session.ts";
@@ -96,6 +97,7 @@ export function buildRun(id: string, members: [Member, ...Member[]], context: Ru
   };
   const named = linkChildren(found, children, absentChild);
   const sessions: Run["sessions"] = [root, ...withoutDoubles([...found.slice(1), ...named])];
+  doubtCutLogs(sessions);
   for (const session of sessions.filter(({ absent }) => absent)) {
     addLoss(session, session.facts, {
       cause: "lost",

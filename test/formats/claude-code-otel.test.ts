@@ -260,7 +260,7 @@ describe("subagents", () => {
         llm(2, "r1"),
         { type: "tool", id: 3, parent: 1, ...spawn },
         { type: "tool.execution", id: 4, parent: 3, success: true, ...spawn },
-        llm(5, "r2", { parent: 4, agent_id: "c" }),
+        llm(5, "r2", { parent: 4, agent_id: "c", stop_reason: "end_turn" }),
       ),
     );
     expect(asked["subagent-usage"].answer.input).toBe(100);

@@ -298,6 +298,70 @@ describe("in claude-code", () => {
   });
 });
 
+function inChild(story, { file, record }) {
+  const { child } = callsOf(story).find(({ does }) => does === "spawn");
+  return (record.sid ?? file).includes(child.id.slice(-12));
+}
+
+/** Loses a subagent's lines from its second call on. */
+function cuttingChild(story) {
+  const { time } = callsOf(story).filter(({ session }) => session.parent)[1];
+  return (lines) => lines.filter((line) => !inChild(story, line) || line.entry.time < time);
+}
+
+describe.each([claudeCode, dsh, mapped])("a subagent whose $id log stops midway", (writer) => {
+  test("has lost its end if its parent has its result", async () => {
+    const story = tell([[spawn(read(), read("b.js"))]]);
+    const asked = await askOf(writer, story, cuttingChild(story));
+    expect(asked["tool-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 2 } });
+    expect(asked["turn-endings"].atLeast.byEnding).toEqual({ completed: 1 });
+  });
+
+  test("may have been killed if its call failed", async () => {
+    const story = tell([[failing(spawn(read(), read("b.js")))]]);
+    const asked = await askOf(writer, story, cuttingChild(story));
+    expect(asked["tool-calls"].answer.count).toBe(2);
+  });
+});
+
+describe.each([
+  [
+    claudeCode,
+    (id) => `"<task-notification><task-id>a${id.slice(-12)}</task-id><status>completed</status>"`,
+    /"Please do it."/,
+  ],
+  [dsh, (id) => `{"kind":"subagent-settled","senderSessionId":"${id}"}`, /\{"kind":"user"\}/],
+])("a subagent in the background of $id", (writer, notice, prompt) => {
+  const story = tell([[{ ...spawn(read(), read("b.js")), background: true }], []]);
+
+  test("is still at work when its call has returned", async () => {
+    const asked = await askOf(writer, story, cuttingChild(story));
+    expect(asked["tool-calls"]).toMatchObject({ soFar: true, answer: { count: 2 } });
+  });
+
+  test("has lost its end if its parent was told that it finished", async () => {
+    const notify = replacing(prompt, notice(callsOf(story)[0].child.id));
+    const asked = await askOf(writer, story, (lines) => {
+      const secondTurn = lines.findIndex(({ entry }) => entry.tells[0]?.turn?.number === 2);
+      const before = cuttingChild(story)(lines.slice(0, secondTurn));
+      return [...before, ...notify(lines.slice(secondTurn))];
+    });
+    expect(asked["tool-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 2 } });
+  });
+});
+
+test.each([claudeCode, codex, dsh, mapped])(
+  "a subagent shows that its parent's $id log was cut before its call",
+  async (writer) => {
+    const story = tell([[read(), read("b.js"), spawn(read())]]);
+    const { time } = callsOf(story)[0].result;
+    const asked = await askOf(writer, story, (lines) =>
+      lines.filter((line) => inChild(story, line) || line.entry.time <= time),
+    );
+    expect(asked["tool-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 2 } });
+  },
+);
+
 test("a subagent's span with no parent is no turn of its parent", async () => {
   const story = tell([[read(), spawn(read())]]);
   const asked = await askOf(

@@ -26,6 +26,7 @@ const REFUSAL =
   /^(?:<tool_use_error>(?!Error calling)|InputValidationError|Agent type '.*' not found)/;
 const FAILURE = /^(?:<tool_use_error>|The user doesn't want)/;
 const INTERRUPTED = "[Request interrupted";
+const LAUNCHED = "Async agent launched";
 
 /** The values of `toolDenialKind` that report a decision, and who made it. */
 const DENIAL_KINDS = new Map<unknown, string>([
@@ -48,6 +49,8 @@ export interface Report {
   /** How many calls the subagent made, once it has finished. */
   calls: number | undefined;
   failed: boolean;
+  /** The subagent has only been started. */
+  background: boolean;
 }
 
 /** What stands beside a message that holds a result, and who wants to hear of it. */
@@ -124,7 +127,15 @@ export function readResult(block: JsonObject, key: string, line: Line, context: 
     const agentId = agentOf(details, content);
     if (agentId !== undefined) event.spawned = childSession(context.root, agentId);
     const calls = count(details.totalToolUseCount);
-    context.onReport({ callId, agentId, agentType: name(details.agentType), calls, failed });
+    const background = details.status === "async_launched" || head.startsWith(LAUNCHED);
+    context.onReport({
+      callId,
+      agentId,
+      agentType: name(details.agentType),
+      calls,
+      failed,
+      background,
+    });
   }
   line.say({ of: "result", event });
   if (open?.kind === "undeclared" && refused) {

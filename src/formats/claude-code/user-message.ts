@@ -3,7 +3,7 @@ import { array, name, object, objects } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import { EMPTY } from "../../model/cell.ts";
-import { blockKey, type Line } from "./line.ts";
+import { blockKey, childSession, type Line } from "./line.ts";
 import { UNREADABLE_MESSAGE } from "./losses.ts";
 import { type ResultContext, readResult } from "./result.ts";
 import { ifWhole, leadingText } from "./tool-output.ts";
@@ -25,6 +25,9 @@ const OPENINGS: readonly [RegExp, UserKind][] = [
 
 /** How a slash command opens when it stands for a prompt. A local one opens with its name. */
 const PROMPT_COMMAND = "<command-message>";
+
+const FINISHED = /^<task-notification>\s*<task-id>(\w+)<.*?<status>completed</s;
+const NOTICE_HEAD = 1000;
 
 const KNOWN_BLOCKS = new Set<unknown>(["text", "image", "document"]);
 
@@ -57,7 +60,18 @@ export function readResults(content: unknown, line: Line, context: ResultContext
   }
 }
 
-export function readUserText(content: unknown, kind: UserKind, line: Line): void {
+/** The subagent that a notice says has finished. The task of a command has an id of the same form. */
+export function finishedChildIn(content: unknown, root: string): string | undefined {
+  const agentId = FINISHED.exec(leadingText(content)?.head(NOTICE_HEAD) ?? "")?.[1];
+  return agentId && childSession(root, agentId);
+}
+
+export function readUserText(
+  content: unknown,
+  kind: UserKind,
+  line: Line,
+  finishedChild?: string,
+): void {
   if (kind === "unreadable") {
     line.lose(UNREADABLE_MESSAGE);
     return;
@@ -69,6 +83,11 @@ export function readUserText(content: unknown, kind: UserKind, line: Line): void
   const size = ifWhole(content) === undefined ? undefined : sizeOf(content) || EMPTY;
   line.say({
     of: "message",
-    event: { role: asks ? "user" : "context", size, text: excerpt(text, line.out.options) },
+    event: {
+      role: asks ? "user" : "context",
+      size,
+      text: excerpt(text, line.out.options),
+      finishedChild,
+    },
   });
 }

@@ -102,6 +102,8 @@ export class DirectCalls {
 
   report(item: JsonObject, startedAt: unknown): void {
     const thread = this.#thread;
+    const finishedChild = item.kind === "completed" && name(item.agent_thread_id);
+    if (finishedChild) thread.session.message("context", { size: 0, finishedChild });
     const report = REPORTS.get(item.type)?.(item, thread);
     if (!report) return;
     const id = name(item.call_id ?? item.event_id ?? item.id);

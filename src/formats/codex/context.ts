@@ -9,6 +9,7 @@ import type { CodexThread } from "./thread.ts";
 /** Codex sends its own notes with the role `user`, in tags or under this heading. */
 const INJECTED = /^\s*(?:<(?:[a-z]+(?:_[a-z]+)+|skill)[ >]|# AGENTS\.md instructions)/;
 const WORKING_FOLDER = /^<environment_context>\s*<cwd>([^<]+)<\/cwd>/;
+const FINISHED = /^<subagent_notification>\s*\{"agent_\w+":"([\w-]+)","status":\{"completed"/;
 const HEAD = 1000;
 
 const unseen = (detail: string): MissingReason => ({ cause: "blind-spot", detail });
@@ -72,7 +73,7 @@ export class ThreadContext {
     const head = textOf(parts[0]?.text)?.head(HEAD) ?? "";
     thread.cwd ??= WORKING_FOLDER.exec(head)?.[1];
     if (message.role !== "user" || INJECTED.test(head)) {
-      thread.session.message("context", event);
+      thread.session.message("context", { ...event, finishedChild: FINISHED.exec(head)?.[1] });
       return "context";
     }
     thread.session.prompt(event);

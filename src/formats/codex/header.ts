@@ -100,6 +100,7 @@ export function readHeader(meta: JsonObject, file: string): RolloutHeader {
       forkOf: isChild ? undefined : forkedFrom,
       agent: name(spawn.agent_role) ?? helper,
       spawnCall: helper === undefined ? undefined : null,
+      background: isChild || undefined,
     },
     source: forkedFrom ?? base ?? parent,
     copies: forkedFrom !== undefined && !refers,

@@ -49,7 +49,7 @@ export type EventDetail =
   | { kind: "unknown"; type: string; tables: readonly LosableTable[] }
   | { kind: "turn-end"; reason?: string; failure?: RequestFailure }
   | { kind: "seed-end"; inherited: boolean }
-  | { kind: "message"; message: MeteredMessage; task?: number }
+  | { kind: "message"; message: MeteredMessage; task?: number; finishedChild?: string }
   | ({ kind: "header"; tokens: number; fingerprint: number; kept: boolean } & Route)
   | { kind: "window"; tokens?: number }
   | { kind: "chunk" | "attempt"; usage?: DshCounts; failure?: RequestFailure }

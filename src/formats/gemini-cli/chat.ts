@@ -221,7 +221,7 @@ export class Chat {
       this.#silent.get(id)?.();
       this.#silent.delete(id);
       const done = calls.some((call) => call.name === FINISH && call.status === "success");
-      if (done && turn === session.turn) this.#mayEnd("completed");
+      if (done && (turn ?? session.turn) === session.turn) this.#mayEnd("completed");
     } else if (isNew && spoken > 0) this.#mayEnd(NO_REASON);
     else if (isNew) this.#awaitCalls(id);
   }

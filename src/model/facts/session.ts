@@ -33,6 +33,8 @@ export interface SessionFacts extends Labels {
   parent?: Cell<string>;
   /** The `id` of the parent's call that started it, or `null` if none did. A result's `spawned` serves as well. */
   spawnCall?: Cell<string>;
+  /** The call that started it returned at once, so that call's result does not show its end. */
+  background?: true;
   /** The session that a user forked this one from. A fork is a run of its own. */
   forkOf?: string;
   /** Where a fork's own work begins. Rows of a lower `order` were inherited, and do not count. */
@@ -101,6 +103,8 @@ export interface MessageFacts extends Placed {
   /** The format's own estimate; otherwise a quarter of the size. */
   tokens?: number;
   callId?: string;
+  /** The id of a subagent in the background, if the message says that it has finished. */
+  finishedChild?: string;
   /** It has left the context of a `metered` session. */
   evicted?: true;
   /** Only under `--show-content`. */

@@ -34,10 +34,26 @@ export function lossesOf(log) {
   const told = toldBy([...kept].filter(({ record, original }) => record === original));
   const begun = [...toldBy([...kept])].filter(({ kind }) => kind === "start");
   const present = new Set([...told, ...begun].map(({ session }) => session));
-  // A session that is gone altogether is missed by the result that reports it, or by its children.
-  const isMissed = ({ session }) =>
+  const partlyLost = toldBy(lost);
+  // A session that is gone altogether is missed by the call that started it, or by its children.
+  const isGone = (session) =>
     !present.has(session) &&
-    (told.has(session.spawn?.result) || [...present].some(({ parent }) => parent === session));
+    ((told.has(session.spawn) && !partlyLost.has(session.spawn)) ||
+      told.has(session.spawn?.result) ||
+      [...present].some(({ parent }) => parent === session));
+  // A subagent whose result its parent holds is known to have finished, so its end is missed too.
+  const unended = new Set(
+    log.story.events
+      .filter((event) => event.kind === "end" && !told.has(event))
+      .map(({ session }) => session)
+      .filter(({ spawn }) => spawn && !spawn.background && told.has(spawn.result)),
+  );
+  // A call of a turn that has begun is missed if its subagent is seen at work.
+  const working = new Set(
+    [...told].filter(({ kind }) => kind === "turn").map(({ session }) => session),
+  );
+  const isMissed = ({ session, child, turn }) =>
+    unended.has(session) || isGone(session) || (working.has(child) && told.has(turn));
   const isSilent = (entry) =>
     (tails.has(entry) || log.writer.leavesNoSign?.(entry, kept, log)) &&
     (entry.record !== entry.original || !entry.tells.some(isMissed));

@@ -75,6 +75,7 @@ export function addSubagents(
     session.describe({
       parent: parent === session ? root : parent.id,
       spawnCall: callId,
+      background: child.background || undefined,
       agent: child.agentType,
       unseenAttempts: early || retried || child.background ? UNSEEN_ATTEMPTS : undefined,
     });

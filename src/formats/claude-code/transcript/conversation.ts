@@ -5,7 +5,7 @@ import type { MissingReason } from "../../../model/cell.ts";
 import type { ModelCallFacts } from "../../../model/facts.ts";
 import { childSession } from "../line.ts";
 import { finalFailure, readResponse, SYNTHETIC } from "../response.ts";
-import { readResults, readUserText, type UserKind } from "../user-message.ts";
+import { finishedChildIn, readResults, readUserText, type UserKind } from "../user-message.ts";
 import type { SessionCursor } from "./cursor.ts";
 import type { TurnState } from "./notes.ts";
 import { UNSEEN_ATTEMPTS } from "./schemes.ts";
@@ -91,7 +91,7 @@ export function readUserLine(record: JsonObject, kind: UserKind, cursor: Session
     });
     return;
   }
-  readUserText(content, kind, cursor);
+  readUserText(content, kind, cursor, kind === "cue" ? finishedChildIn(content, root) : undefined);
   if (kind === "interrupt") cursor.turnIs("interrupted");
   if (kind === "broken-stream") {
     cursor.flag("broken-stream");

@@ -9,7 +9,7 @@ import { words } from "../../declare.ts";
 import { UNNAMED_EVENT } from "../losses.ts";
 import { passKey } from "../response.ts";
 import { purposeOf, totalsOf } from "../usage.ts";
-import { isHuman, readUserText } from "../user-message.ts";
+import { finishedChildIn, isHuman, readUserText } from "../user-message.ts";
 import { noteFailure } from "./conversation.ts";
 import type { SessionCursor } from "./cursor.ts";
 
@@ -79,8 +79,9 @@ export function readAttachment(record: JsonObject, cursor: SessionCursor): void 
     return;
   }
   const content = objects(record.rendered).map((part) => part.content);
-  if (content.some((part) => textOf(part)?.size !== 0))
-    cursor.session.message("context", { content });
+  const finishedChild = finishedChildIn(prompt, cursor.root);
+  if (finishedChild || content.some((part) => textOf(part)?.size !== 0))
+    cursor.session.message("context", { content, finishedChild });
 }
 
 /** A request's line is no part of the conversation, and stands between two lines that are. */

@@ -48,6 +48,8 @@ export function linkSubagents(chains: ReadonlyMap<string, SegmentChain>, notes: 
     const session = out.session(child, {
       parent,
       spawnCall: callId,
+      background:
+        (told.length > 0 && told.every(({ value }) => value.report.background)) || undefined,
       agent: meta?.value.agentType ?? spawner?.report.agentType,
     });
     // It began after its parent's last line, on a call that is not there.

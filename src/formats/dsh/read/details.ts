@@ -31,12 +31,13 @@ function readRange(range: unknown): SeqRange | undefined {
 /** Runtime context, summaries and notices are written as user messages too. */
 const readUserMessage: DetailReader = (data, { options }) => {
   const { content, source } = isObject(data.message) ? data.message : data;
-  const { kind, plugin } = object(source);
+  const { kind, plugin, senderSessionId } = object(source);
   const isPrompt = (name(kind) ?? name(plugin) ?? "user") === "user";
   return {
     kind: "message",
     message: readMessage(isPrompt ? "user" : "context", content, options),
     task: isPrompt ? fingerprint(textIn(blocksOf(content) ?? [])) : undefined,
+    finishedChild: kind === "subagent-settled" ? name(senderSessionId) : undefined,
   };
 };
 
@@ -223,4 +224,4 @@ export const DATA_FIELDS =
   message.id message.content message.source message.isError message.toolCallId usage interrupted error failure
   chunk.usage chunk.reason stream[].chunk.usage stream[].chunk.reason route body.model model provider
   shadowedRange name arguments callId subCallId rootCallId isError meta.diffs[].path policy id outcome
-  point decision childId`);
+  point decision childId source.senderSessionId`);

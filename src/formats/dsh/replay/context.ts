@@ -110,7 +110,8 @@ export class ModelContext {
     const { role, size, text } = message;
     const tokens = typeof size === "number" ? message.tokens : undefined;
     const callId = event.kind === "result" ? event.callId : undefined;
-    session.message(role, { size, tokens, text, callId });
+    const finishedChild = event.kind === "message" ? event.finishedChild : undefined;
+    session.message(role, { size, tokens, text, callId, finishedChild });
     if (role === "system" && size) this.#hasSystemMessage = true;
     this.#count(message, 1);
 

@@ -29,14 +29,16 @@ export function lineageOf({ header, own, firstOwn, others }: SessionHistory): Se
   const headless = header.value.piece && (own[0]?.value.seq ?? 0) > 0;
   if (headless && parent === undefined) return { parent: NO_HEADER };
   const inherits = isSeeded || seedLength !== undefined || firstOwn > 0;
+  // Only the result of a call in the background names its subagent.
+  const background =
+    notesOf(others, "started-by").some(({ value }) => value.parent === (parent ?? value.parent)) ||
+    undefined;
   const isChild =
     isSubagent ??
     (own.some(({ value }) => value.kind === "descriptor") ||
-      notesOf(others, "started-by").some(
-        ({ value }) => value.parent === (parent ?? value.parent),
-      ) ||
+      background ||
       (parent !== undefined && !inherits));
-  return isChild ? { parent: parent ?? NO_PARENT } : { forkOf: parent };
+  return isChild ? { parent: parent ?? NO_PARENT, background } : { forkOf: parent };
 }
 
 /**
