@@ -49,7 +49,9 @@ export class SessionCursor implements Line {
   /** Left out for a subagent that is seen only through its parent's lines. */
   segment: Segment | undefined;
   readonly #flags = new Set<SessionFlag>();
-  readonly #read = new Set<number>();
+  readonly #segments: Segment[] = [];
+  /** The ids in all of them. It is made only if a line goes back behind an exit, which is rare. */
+  #read: Set<number> | undefined;
   #working = false;
   #segmentChanged = () => {};
 
@@ -90,8 +92,11 @@ export class SessionCursor implements Line {
     this.time = time;
     this.order = this.session.order as number | undefined;
     const print = fingerprint(id);
-    const isNew = this.#read.size < this.#read.add(print).size;
-    if (isNew && (this.order ?? Infinity) < this.exitedAt) this.flag("misplaced-exit");
+    if ((this.order ?? Infinity) < this.exitedAt) {
+      this.#read ??= new Set(this.#segments.flatMap(({ ids }) => ids));
+      if (!this.#read.has(print)) this.flag("misplaced-exit");
+    }
+    this.#read?.add(print);
 
     if (segment.ids.length === 0) segment.from = this.order;
     segment.ids.push(print);
@@ -182,6 +187,7 @@ export class SessionCursor implements Line {
       lastResponse: linked ? before?.lastResponse : undefined,
     };
     this.segment = segment;
+    this.#segments.push(segment);
     this.#working = false;
     this.latest.id = undefined;
     // Copies of a segment may differ in length, so each is kept under its own place.
