@@ -303,9 +303,9 @@ function inChild(story, { file, record }) {
   return (record.sid ?? file).includes(child.id.slice(-12));
 }
 
-/** Loses a subagent's lines from its second call on. */
+/** Loses a subagent's lines from its second response on. */
 function cuttingChild(story) {
-  const { time } = callsOf(story).filter(({ session }) => session.parent)[1];
+  const { time } = callsOf(story).filter(({ session }) => session.parent)[1].response;
   return (lines) => lines.filter((line) => !inChild(story, line) || line.entry.time < time);
 }
 
@@ -350,10 +350,36 @@ describe.each([
   });
 });
 
+test.each([
+  (id) => ({
+    type: "event_msg",
+    payload: {
+      type: "item_completed",
+      item: { type: "SubAgentActivity", kind: "completed", agent_thread_id: id },
+    },
+  }),
+  (id) => {
+    const status = JSON.stringify({ agent_path: id, status: { completed: "Sound." } });
+    const content = [{ type: "input_text", text: `<subagent_notification>\n${status}` }];
+    return { type: "response_item", payload: { type: "message", role: "user", content } };
+  },
+])("a Codex subagent has lost its end if its parent was told that it finished", async (notice) => {
+  const story = tell([[{ ...spawn(run(), edit()), background: true }]]);
+  const notified = (lines) => {
+    const last = lines.at(-1);
+    const { timestamp, ordinal } = last.record;
+    const record = { timestamp, ordinal: ordinal + 1, ...notice(callsOf(story)[0].child.id) };
+    return cuttingChild(story)([...lines, { ...last, record }]);
+  };
+  expect((await askOf(codex, story, cuttingChild(story)))["tool-calls"].answer.count).toBe(2);
+  const asked = await askOf(codex, story, notified);
+  expect(asked["tool-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 2 } });
+});
+
 test.each([claudeCode, codex, dsh, mapped])(
   "a subagent shows that its parent's $id log was cut before its call",
   async (writer) => {
-    const story = tell([[read(), read("b.js"), spawn(read())]]);
+    const story = tell([[run(), edit(), spawn(run())]]);
     const { time } = callsOf(story)[0].result;
     const asked = await askOf(writer, story, (lines) =>
       lines.filter((line) => inChild(story, line) || line.entry.time <= time),
@@ -434,6 +460,7 @@ test.each([
   ["requests that are out of order hide no retry", "claude-code:6:3642766:882711723:reorder"],
   ["a subagent with a blank id is not counted again as absent", "dsh:4:148454445:285287061:blank"],
   ["nor is one with no id and a child of its own", "dsh:5:134:134:drop"],
+  ["an event with no type gives a turn no length", "dsh:7:404829895:654087525:blank"],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });

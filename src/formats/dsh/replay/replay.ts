@@ -107,7 +107,10 @@ export class Replay {
     if (event.kind !== "turn-end") return;
     const { reason } = event;
     // Only a resume writes this reason, and it gives it the time of the last real event.
-    const madeUp = reason === undefined ? time === this.#lastCallTime : reason === "interrupted";
+    const madeUp =
+      reason === undefined
+        ? this.#afterLoss || time === this.#lastCallTime
+        : reason === "interrupted";
     const end = ENDINGS.get(reason) ?? (reason === undefined ? undefined : NEW_REASON);
     session.endTurn(end, { time: madeUp ? { cause: "made-up" } : time });
   }
@@ -167,7 +170,7 @@ export class Replay {
         break;
       case "unknown":
         session.unread(event.type, "", event.tables);
-        if (event.turn && !event.step) session.mayEndTurn(NEW_REASON);
+        if (event.turn && !event.step) session.mayEndTurn(NEW_REASON, { time: NEW_REASON });
         break;
       case "side-request": {
         const { purpose, model, provider } = event;
