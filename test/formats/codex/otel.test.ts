@@ -137,6 +137,12 @@ describe("a reviewer that calls no tool", () => {
     expect(asked["token-usage"].atLeast.input).toBe(200);
   });
 
+  test("is not a fork whose results say that it is a root", async () => {
+    const work = { ...command("c", "ls", 0, "x"), agent_name: "/root" };
+    const fork = of("fork", [unasking, opening[1], step, work, step]);
+    expect((await ask([exported(own, fork)])).subagents.runs.answered).toBe(2);
+  });
+
   test("is not a thread that a user opened, nor one that was never asked", async () => {
     const others = [of("other", [unasking, opened, opening[1], step]), of("idle", [unasking])];
     expect((await ask([exported(own, others)])).subagents.runs).toEqual({ answered: 2, total: 2 });

@@ -74,8 +74,8 @@ export type ExportNote = ExportDetail & {
   sequence?: number;
   machine?: string;
   trace?: string;
-  isSubagent?: boolean;
-  isReviewer?: boolean;
+  /** Only a result says this of its thread. */
+  role?: "root" | "child" | "reviewer";
 };
 
 const IGNORED = new Set(

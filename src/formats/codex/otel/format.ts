@@ -29,6 +29,13 @@ function keep(note: Partial<ExportNote> & ExportDetail, out: Builder<ExportNote>
   }
 }
 
+/** A reviewer is named after its own thread, and any other agent by its path. */
+function roleOf(agent: string | undefined, thread: string | undefined): ExportNote["role"] {
+  if (agent === undefined) return undefined;
+  if (agent === thread) return "reviewer";
+  return agent === "/root" ? "root" : "child";
+}
+
 function readEvent(record: JsonObject, out: Builder<ExportNote>): void {
   const attributes = object(record.attributes);
   const thread = name(attributes.receiver_thread_id ?? attributes["conversation.id"]);
@@ -44,7 +51,6 @@ function readEvent(record: JsonObject, out: Builder<ExportNote>): void {
   const observed = number(record.timeMs);
   const end = time(attributes["event.timestamp"]) ?? observed;
   const start = end && end - (count(attributes.duration_ms) ?? 0);
-  const agent = name(attributes.agent_name);
   keep(
     {
       ...detail,
@@ -57,8 +63,7 @@ function readEvent(record: JsonObject, out: Builder<ExportNote>): void {
       sequence: count(attributes.tool_result_seq),
       machine: name(object(record.resource)["host.name"]),
       trace: name(record.traceId),
-      isSubagent: agent !== undefined && agent !== "/root",
-      isReviewer: agent !== undefined && agent === thread,
+      role: roleOf(name(attributes.agent_name), thread),
     },
     out,
   );

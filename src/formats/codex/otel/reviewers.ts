@@ -33,12 +33,13 @@ export interface ThreadDay {
   reviews: { trace?: string; since: number; end: number }[];
   /** Its start and its prompts, unless a user or a spawn began it. */
   tasks: { trace?: string; time: number }[];
-  /** A reviewer's results name it after its own thread. With none, the one sign is that it never asks for approval. */
+  /** If it called no tool, the one sign of a reviewer is that it never asks for approval. */
   isReviewer?: "surely" | "maybe";
 }
 
 function reviewerSign(own: readonly ExportNote[]): ThreadDay["isReviewer"] {
-  if (own.some((note) => note.isReviewer)) return "surely";
+  const role = own.find((note) => note.role)?.role;
+  if (role) return role === "reviewer" ? "surely" : undefined;
   // With traces, the review's span comes with that of the reviewer's turn.
   if (own.some(({ kind }) => kind === "turn")) return undefined;
   const isNew = ({ thread, time }: ExportNote) => time - (mintedAt(thread) ?? time) < STARTING_MS;

@@ -57,7 +57,8 @@ function resolveThread(id: string, notes: Notes, out: Builder<never>, isUnsure: 
   for (const { value } of own) {
     if (value.kind === "task") session.describe({ parent: value.parent });
   }
-  if (own.some(({ value }) => value.isSubagent)) session.describe({ parent: NO_PARENT });
+  if (own.some(({ value }) => (value.role ?? "root") !== "root"))
+    session.describe({ parent: NO_PARENT });
   if (isUnsure) session.lose(UNPLACED);
   new ExportReplay(session, own, spawns, out).run();
 }
