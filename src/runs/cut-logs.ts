@@ -29,9 +29,11 @@ const timesOf = ({ turns, modelCalls, calls }: Session) =>
     .map(({ time }) => time)
     .filter((time) => typeof time === "number");
 
-/** A subagent in the background may not even have begun its own first turn. */
-const isUnended = ({ open, absent, facts, turns }: Session) =>
-  open || (facts.background && !absent && turns.length === 0);
+/** Whether its last turn is open, or it has fewer turns than the tasks that it was given. */
+function isUnended({ open, absent, facts, turns }: Session, calls: readonly JoinedCall[]): boolean {
+  if (turns.length === 0) return open || (facts.background === true && !absent);
+  return open || turns.length < calls.filter(({ effect }) => effect === "spawn").length;
+}
 
 /** A call that failed may have killed its subagent, whose log then rightly stops. */
 const returned = ({ joined, outcome }: JoinedCall) =>
@@ -50,37 +52,49 @@ const outlived = (times: readonly number[], result: unknown) =>
 const recordsEnds = ({ scheme, turns }: Session) =>
   !neverRecords(scheme, "end-reason") || turns.some(({ endTime }) => endTime !== undefined);
 
-/** When each call for a subagent returned, by that subagent's id if it is known. */
-function returnTimes(parent: Session, children: readonly Session[]) {
+/** The calls for subagents that returned, by the subagent's id if it is known. */
+function returnedCalls(parent: Session, children: readonly Session[]) {
   const claimed = new Map(children.map(({ spawnedBy, id }) => [spawnedBy, id]));
-  const times = new Map<string | undefined, unknown[]>();
+  const calls = new Map<string | undefined, JoinedCall[]>();
   for (const call of parent.calls.filter(returned)) {
-    const { spawned, endTime } = call.outcome;
+    const { spawned } = call.outcome;
     const child = typeof spawned === "string" ? spawned : claimed.get(call);
-    if (child !== undefined || spawned || call.effect === "spawn") addTo(times, child, endTime);
+    if (child !== undefined || spawned || call.effect === "spawn") addTo(calls, child, call);
   }
-  return times;
+  return calls;
+}
+
+const endsOf = (calls: readonly JoinedCall[] = []) => calls.map(({ outcome }) => outcome.endTime);
+
+/** When the calls that name no subagent returned, unless those that completed account for them all. */
+function unexplainedEnds(
+  parent: Session,
+  children: readonly Session[],
+  calls: readonly JoinedCall[] = [],
+): unknown[] {
+  // A call that is lost may have returned at any time.
+  if (parent.losses.some(({ tables }) => tables?.includes("toolCalls") ?? true)) return [undefined];
+  const [from, until] = [Number(calls[0]?.time), Math.max(...endsOf(calls).map(Number))];
+  const completed = children.filter(({ spawnedBy, turns }) => {
+    const { end, endTime } = turns.at(-1) ?? {};
+    return !spawnedBy && end === "completed" && Number(endTime) >= from && Number(endTime) <= until;
+  });
+  return calls.length > completed.length ? endsOf(calls) : [];
 }
 
 /** Finds the subagents that seem to be at work, though their parent has their results. */
 function doubtChildren(parent: Session, children: readonly Session[]): void {
-  const returns = returnTimes(parent, children);
+  const returns = returnedCalls(parent, children);
   const notices = groupBy(parent.messages, ({ finishedChild }) => finishedChild);
-  // Results that name no subagent are held by number against the subagents that name no call.
-  const unnamed = returns.get(undefined) ?? [];
-  const completed = children.filter(
-    ({ spawnedBy, turns }) => !spawnedBy && turns.at(-1)?.end === "completed",
-  );
-  const spare = unnamed.length > completed.length ? unnamed : [];
-  // A call that is lost may have returned at any time.
-  if (parent.losses.some(({ tables }) => tables?.includes("toolCalls") ?? true))
-    spare.push(undefined);
-
-  for (const child of children.filter(isUnended)) {
+  const spare = unexplainedEnds(parent, children, returns.get(undefined));
+  for (const child of children) {
     const { id, spawnedBy, facts } = child;
+    const calls = returns.get(id);
+    if (!isUnended(child, calls ?? [])) continue;
+    const ends = calls || spawnedBy ? endsOf(calls) : spare;
     const results = [
       ...(notices.get(id) ?? []).map(({ time }) => time),
-      ...(facts.background ? [] : (returns.get(id) ?? (spawnedBy ? [] : spare))),
+      ...(facts.background ? [] : ends),
     ];
     const times = timesOf(child);
     if (results.every((result) => outlived(times, result))) continue;
@@ -89,7 +103,7 @@ function doubtChildren(parent: Session, children: readonly Session[]): void {
   }
 }
 
-/** Finds a subagent that began outside the time of its parent's log, and that no call can have started. */
+/** Finds a subagent that no call can have started, and that began outside its parent's log. */
 function doubtParent(parent: Session, children: readonly Session[]): void {
   const uncalled = children.filter(
     ({ spawnedBy, facts }) => !spawnedBy && facts.spawnCall !== null,
@@ -114,7 +128,7 @@ export function doubtCutLogs(sessions: readonly Session[]): void {
   for (const parent of sessions) {
     const children = byParent.get(parent.id);
     if (!children || parent.absent) continue;
-    if (children.some(isUnended) && recordsEnds(parent)) doubtChildren(parent, children);
+    if (recordsEnds(parent)) doubtChildren(parent, children);
     // Between turns, a user or the agent itself may start a subagent with no call.
     if (parent.open) doubtParent(parent, children);
   }

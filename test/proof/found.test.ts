@@ -324,6 +324,14 @@ describe.each([claudeCode, dsh, mapped])("a subagent whose $id log stops midway"
   });
 });
 
+test("a subagent that was resumed has lost a turn if its parent has two results", async () => {
+  const story = tell([[spawn(read()), { ...spawn(), steps: undefined }]]);
+  const [first, , second] = callsOf(story);
+  second.child = first.child;
+  const asked = await askOf(claudeCode, story);
+  expect(asked["tool-calls"]).toMatchObject({ ...UNKNOWN, atLeast: { count: 3 } });
+});
+
 describe.each([
   [
     claudeCode,
@@ -461,6 +469,10 @@ test.each([
   ["a subagent with a blank id is not counted again as absent", "dsh:4:148454445:285287061:blank"],
   ["nor is one with no id and a child of its own", "dsh:5:134:134:drop"],
   ["an event with no type gives a turn no length", "dsh:7:404829895:654087525:blank"],
+  [
+    "a subagent that completed later does not explain an earlier result",
+    "dsh:8:249131797:797393096:withhold:cutTail:kill",
+  ],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });
