@@ -70,6 +70,21 @@ function interner<Value extends object>(list: Value[]): (value: Value) => number
     );
 }
 
+const LOW_BITS = 2 ** 20 - 1;
+
+/** Makes the test of whether a list has one of some keys. Their low bits rule out most of millions. */
+function finderOf(keys: ReadonlySet<number>): (list: Float64Array) => boolean {
+  const mayBeOne = new Uint8Array(LOW_BITS + 1);
+  for (const key of keys) mayBeOne[key & LOW_BITS] = 1;
+  return (list) => {
+    for (let index = 0; index < list.length; index++) {
+      const key = list[index] as number;
+      if (mayBeOne[key & LOW_BITS] && keys.has(key)) return true;
+    }
+    return false;
+  };
+}
+
 /** The results of a log's runs, of which only those that a changed file can reach are judged again. */
 class CachedResults {
   readonly #log: Log;
@@ -193,9 +208,9 @@ class CachedResults {
   }
 
   #dropHolders(keys: ReadonlySet<number>): boolean {
-    return (
-      keys.size > 0 && this.#drop((cluster) => this.#keysOf(cluster).some((key) => keys.has(key)))
-    );
+    if (keys.size === 0) return false;
+    const holdsOne = finderOf(keys);
+    return this.#drop((cluster) => holdsOne(this.#keysOf(cluster)));
   }
 
   #withPaths(clusters: readonly RunCluster[]) {

@@ -6,6 +6,10 @@ import { addAmount, addToGroup } from "../catalog/tally.ts";
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 import { addTo } from "../model/collections.ts";
 
+function addGroups(sums: Map<Scalar, number>, groups: readonly [Scalar, number][], isMax: boolean) {
+  for (const [key, amount] of groups) addToGroup(sums, key, amount, isMax);
+}
+
 /** One figure's subtotals of many runs, added up. */
 export class FigureTotal {
   readonly measure: Measure;
@@ -39,15 +43,19 @@ export class FigureTotal {
     sum.matched += run.matched;
     sum.unbounded ||= run.unbounded;
     sum.exact &&= run.exact;
-    for (const [key, amount] of run.groups ?? []) addToGroup(this.#groups, key, amount, isMax);
-    for (const [key, amount] of run.divisors ?? []) addToGroup(this.#divisors, key, amount, false);
-    for (const [key, values] of run.samples ?? [])
-      for (const value of values) addTo(this.#samples, key, value);
+    if (run.groups) addGroups(this.#groups, run.groups, isMax);
+    if (run.divisors) addGroups(this.#divisors, run.divisors, false);
+    if (run.samples) this.#addSamples(run.samples);
     // The items are in the list's order, so after one that is not shown, none is.
-    for (const entry of run.listed ?? []) if (!this.#ranking.add(entry, entry.rank)) break;
+    run.listed?.every((entry) => this.#ranking.add(entry, entry.rank));
     if (!isMax && sum.cited.length < MOST_CITATIONS && run.cited.length > 0) {
       sum.cited = sum.cited.concat(run.cited).slice(0, MOST_CITATIONS);
     }
     return this;
+  }
+
+  #addSamples(samples: readonly [Scalar, number[]][]): void {
+    for (const [key, values] of samples)
+      for (const value of values) addTo(this.#samples, key, value);
   }
 }

@@ -131,6 +131,16 @@ const mainModel = ({ rows }: Tables): string | undefined =>
     ),
   )[0];
 
+/** A question cites only the first of its figures that has rows to cite. */
+function figuresOf(tallies: Judgement["tallies"], measures: readonly Measure[]) {
+  const citing = tallies.findIndex(({ cited }) => cited.length > 0);
+  return measures.map((measure, index) => {
+    const tally = tallies[index];
+    const subtotal = tally ? subtotalOf(tally, measure, index === citing) : NO_SUBTOTAL;
+    return subtotal === NO_SUBTOTAL ? (0 as const) : subtotal;
+  });
+}
+
 export interface Judged extends TabledRun {
   /** The run as each format recorded it. */
   recordings: readonly Run[];
@@ -168,10 +178,7 @@ export function resultOf(
   const questions = judgements.map(({ gaps, tallies }, question) => ({
     gaps: indexesOf(gaps),
     ...(toMend && { toMend: indexesOf(toMend[question] ?? []) }),
-    figures: (measures[question] ?? []).map((measure, index) => {
-      const subtotal = tallies[index] ? subtotalOf(tallies[index], measure) : NO_SUBTOTAL;
-      return subtotal === NO_SUBTOTAL ? (0 as const) : subtotal;
-    }),
+    figures: figuresOf(tallies, measures[question] ?? []),
   }));
   const samplingGaps = indexesOf(sampling?.gaps ?? []);
 

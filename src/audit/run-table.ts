@@ -1,6 +1,6 @@
 import { type Measure, measureOf } from "../catalog/measure.ts";
 import type { Question } from "../catalog/question.ts";
-import { boundOf, figureOf, type Subtotal } from "../catalog/subtotal.ts";
+import { boundOf, figureOf, isBounded, type Subtotal } from "../catalog/subtotal.ts";
 import { type Verdict, verdictGiven } from "../catalog/verdict.ts";
 import { remembered } from "../model/collections.ts";
 import type { EvidenceId } from "../model/evidence.ts";
@@ -102,27 +102,26 @@ export function rowMaker(questions: readonly Question[]): (result: RunResult) =>
   const columns = questions.map(amountColumns);
   const firsts = questions.map(({ figures }) => Object.values(figures).map(measureOf)[0]);
   return (result) => {
-    const answers = result.questions.map((judged, place): [string, RunAnswer] => {
-      const [question, first] = [questions[place] as Question, firsts[place]];
+    const answers: Record<string, RunAnswer> = {};
+    let answered = 0;
+    result.questions.forEach((judged, place) => {
+      const question = questions[place] as Question;
+      const first = firsts[place];
       const subtotals = subtotalsOf(judged);
-      const gaps = judged.gaps.flatMap((gap) => result.gaps[gap] ?? []);
+      const verdict = verdictGiven(question, judged.gaps);
       // The other figures qualify the first, and their bounds mean nothing without its own.
-      const isBounded = first && boundOf(subtotals[0] as Subtotal, first) !== undefined;
-      const figures = (columns[place] ?? []).map(({ name, index, measure }) => {
+      const hasBounds = first && isBounded(subtotals[0] as Subtotal, first);
+      const figures: RunAnswer["figures"] = {};
+      for (const { name, index, measure } of columns[place] ?? []) {
         const subtotal = subtotals[index] as Subtotal;
-        const value = gaps.length === 0 && subtotal.exact && figureOf(subtotal, measure);
-        return [name, amountOf(value, isBounded && boundOf(subtotal, measure))];
-      });
-      const verdict = verdictGiven(question, gaps);
-      return [question.id, { verdict, figures: Object.fromEntries(figures) }];
+        const value = judged.gaps.length === 0 && subtotal.exact && figureOf(subtotal, measure);
+        figures[name] = amountOf(value, hasBounds && boundOf(subtotal, measure));
+      }
+      answers[question.id] = { verdict, figures };
+      if (verdict === "answered") answered++;
     });
-    return {
-      ...factsOf(result),
-      files: result.files,
-      piece: result.piece ?? false,
-      answered: answers.filter(([, { verdict }]) => verdict === "answered").length,
-      questions: Object.fromEntries(answers),
-    };
+    const { files, piece = false } = result;
+    return { ...factsOf(result), files, piece, answered, questions: answers };
   };
 }
 

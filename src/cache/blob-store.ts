@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import {
+  appendFileSync,
   closeSync,
   mkdirSync,
   openSync,
@@ -105,7 +106,7 @@ export class BlobStore<Index> {
       const checksum = Buffer.alloc(CHECKSUM_BYTES);
       checksum.writeUInt32BE(crc32(body));
       const draft = join(this.#folder, randomUUID());
-      writeFileSync(draft, Buffer.concat([checksum, body]), { mode: 0o600 });
+      for (const part of [checksum, body]) appendFileSync(draft, part, { mode: 0o600 });
       renameSync(draft, join(this.#folder, INDEX));
 
       const listed = new Set([INDEX, ...refs.map(([segment]) => segment)]);

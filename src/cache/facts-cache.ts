@@ -1,10 +1,9 @@
-import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { type FileFacts, withoutBatches } from "../ingest/file-facts.ts";
 import type { Log } from "../ingest/log.ts";
 import type { FileMemory } from "../ingest/read-files.ts";
-import { addTo } from "../model/collections.ts";
+import { addTo, remembered } from "../model/collections.ts";
 import type { Batch } from "../runs/packing/batch.ts";
 import { type BlobRef, BlobStore } from "./blob-store.ts";
 import { buildId, cacheFolder, digestOf } from "./folder.ts";
@@ -31,20 +30,22 @@ interface Index {
 
 const MOST_RESULT_SETS = 4;
 
-/**
- * A text that changes whenever a file's content may have. It has the ctime, which unlike the mtime
- * cannot be set back. A file that changed within the clock's last tick could change again with no
- * sign, so it gets a stamp that never matches.
- */
-function stampOf(path: string): string {
-  const { size, mtimeNs, ctimeNs, ctimeMs, ino } = statSync(path, { bigint: true });
-  const tickMs = ctimeNs % 1_000_000_000n === 0n ? 2000 : 20;
-  const isSettled = Date.now() - Number(ctimeMs) > tickMs;
-  return isSettled ? `${size} ${mtimeNs} ${ctimeNs} ${ino}` : crypto.randomUUID();
-}
-
 const listsOf = (facts: readonly FileFacts[]) =>
   facts.flatMap(({ formats }) => Array.from(formats.values(), ({ batches }) => batches));
+
+/** Most files' readers saw the same names. Files that share one set of them keep the index small. */
+function seenSharer(kept: readonly FileFacts[]): (facts: FileFacts) => FileFacts {
+  const keyOf = (seen: Set<string>) => JSON.stringify([...seen].sort());
+  const distinct = new Set(
+    kept.flatMap(({ formats }) => [...formats.values()].map(({ seen }) => seen)),
+  );
+  const sets = new Map(Array.from(distinct, (seen) => [keyOf(seen), seen]));
+  return (facts) => {
+    for (const own of facts.formats.values())
+      own.seen = remembered(sets, keyOf(own.seen), () => own.seen);
+    return facts;
+  };
+}
 
 /** Keeps the facts of a log's files from one audit to the next, so that only changed files are read. */
 export class FactsCache implements FileMemory {
@@ -83,9 +84,7 @@ export class FactsCache implements FileMemory {
     this.#index = blobs.readIndex() ?? { files: new Map(), results: new Map() };
   }
 
-  restore(path: string): boolean {
-    // A SQLite database changes through its write-ahead log.
-    const stamp = stampOf(path) + (existsSync(`${path}-wal`) ? ` ${stampOf(`${path}-wal`)}` : "");
+  restore(path: string, stamp: string): boolean {
     const cached = this.#index.files.get(path);
     this.stamps.set(path, stamp);
     if (cached?.stamp !== stamp) return false;
@@ -104,6 +103,7 @@ export class FactsCache implements FileMemory {
       if (this.stamps.has(path) && !this.#unloaded.has(path)) addTo(this.#facts, path, facts);
     }
     for (const path of files.keys()) if (!this.stamps.has(path)) this.#changed = files.delete(path);
+    const shareSeen = seenSharer([...files.values()].flatMap(({ facts }) => facts));
     for (const [path, stamp] of this.stamps) {
       if (this.#unloaded.has(path)) continue;
       const facts = this.factsOf(path);
@@ -112,7 +112,7 @@ export class FactsCache implements FileMemory {
       const blobs = [this.blobs.write(serialize(headings))];
       for (const { bytes } of lists.flat())
         blobs.push(this.blobs.write(bytes.subarray(0, bytes.length)));
-      files.set(path, { stamp, facts: facts.map(withoutBatches), blobs });
+      files.set(path, { stamp, facts: facts.map(withoutBatches).map(shareSeen), blobs });
       this.#changed = true;
     }
   }

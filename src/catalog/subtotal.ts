@@ -54,11 +54,13 @@ function itemOf(row: AnyRow, measure: Measure): Item {
 }
 
 /** A run's tally without its rows. */
-export function subtotalOf(tally: Tally, measure: Measure): Subtotal {
+export function subtotalOf(tally: Tally, measure: Measure, cites: boolean): Subtotal {
   if (tally === NOTHING) return NO_SUBTOTAL;
   const { value, divisor, matched, measured, unbounded, groups, listed } = tally;
   const { sortBy } = measure;
-  const cited = tally.cited.slice(0, MOST_CITATIONS).map((row) => citationOf(row, measure));
+  const cited = tally.cited
+    .slice(0, cites ? MOST_CITATIONS : 0)
+    .map((row) => citationOf(row, measure));
   const exact = tally.gaps.length === 0;
   const subtotal: Subtotal = { value, divisor, matched, measured, unbounded, exact, cited };
   if (groups) subtotal.groups = [...groups];
@@ -91,18 +93,21 @@ function groupsOf(subtotal: Subtotal, { aggregate, percent }: Measure): [Scalar,
   );
 }
 
+const largest = (groups: [Scalar, number][], { limit }: Measure) =>
+  groups
+    .toSorted(([a, amountA], [b, amountB]) => amountB - amountA || (String(a) < String(b) ? -1 : 1))
+    .slice(0, limit);
+
 export function figureOf(subtotal: Subtotal, measure: Measure): Figure {
   const { value, divisor, listed = [] } = subtotal;
   const groups = groupsOf(subtotal, measure);
-  const shown = groups
-    .toSorted(([a, amountA], [b, amountB]) => amountB - amountA || (String(a) < String(b) ? -1 : 1))
-    .slice(0, measure.limit);
-  if (measure.by) return Object.fromEntries(shown.map(([key, amount]) => [key, tidy(amount)]));
+  if (measure.by)
+    return Object.fromEntries(largest(groups, measure).map(([key, amount]) => [key, tidy(amount)]));
   switch (measure.aggregate) {
     case "distinct":
       return groups.length;
     case "values":
-      return shown.map(([key]) => key);
+      return largest(groups, measure).map(([key]) => key);
     case "list":
       return listed.map(({ item }) => item);
     case "ratio":
@@ -116,10 +121,16 @@ export function figureOf(subtotal: Subtotal, measure: Measure): Figure {
   }
 }
 
-/** The known part of an inexact figure, if it is a true lower bound; `null` if nothing is known. */
+const WITHOUT_BOUND = new Set(["list", "ratio", "percentile"]);
+
+/** Whether the known part of an inexact figure is a true lower bound. */
+export const isBounded = ({ unbounded }: Subtotal, { aggregate }: Measure): boolean =>
+  !unbounded && !WITHOUT_BOUND.has(aggregate);
+
+/** That lower bound, if there is one; `null` if nothing is known. */
 export function boundOf(subtotal: Subtotal, measure: Measure): Figure | undefined {
   const { aggregate } = measure;
-  if (subtotal.unbounded || ["list", "ratio", "percentile"].includes(aggregate)) return undefined;
+  if (!isBounded(subtotal, measure)) return undefined;
   const nothingKnown = !subtotal.measured && aggregate !== "count" && !subtotal.exact;
   return nothingKnown ? null : figureOf(subtotal, measure);
 }

@@ -127,9 +127,9 @@ export class Log {
   formatsFound(): Map<Format, Set<string>> {
     const found = new Map<Format, Set<string>>();
     for (const format of this.options.formats) {
-      const own = this.#factsIn(format);
+      const sets = [...new Set(this.#factsIn(format).map(({ seen }) => seen))];
       // Sorted, since warnings are made from these, and must not depend on which thread read what.
-      if (own.length > 0) found.set(format, new Set(own.flatMap(({ seen }) => [...seen]).sort()));
+      if (sets.length > 0) found.set(format, new Set(sets.flatMap((seen) => [...seen]).sort()));
     }
     return found;
   }

@@ -25,7 +25,7 @@ export interface ReadFilesOptions {
 /** Facts that were kept from an earlier reading. */
 export interface FileMemory {
   /** Puts a file's facts in the log if it has not changed, and says whether it did. */
-  restore(path: string): boolean;
+  restore(path: string, stamp: string): boolean;
   /** The other files have been read. */
   keep(): void;
 }
@@ -45,7 +45,7 @@ export async function readFiles(
   const pipes = found.files.filter(({ size }) => size === undefined);
   const memory = await memoryFor?.(found.files);
   const files = found.files.filter(
-    ({ path, size }) => size !== undefined && !memory?.restore(path),
+    ({ path, stamp }) => stamp !== undefined && !memory?.restore(path, stamp),
   );
   const total = pipes.length > 0 ? undefined : files.reduce((sum, { size = 0 }) => sum + size, 0);
 

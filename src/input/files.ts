@@ -11,6 +11,8 @@ export interface FoundFile {
   size: number | undefined;
   /** The user gave its path or a glob that matches it, and not just its folder. */
   named?: boolean;
+  /** A text that changes whenever its content may have. */
+  stamp?: string;
 }
 
 export interface FoundFiles {
@@ -31,6 +33,21 @@ function statOf(path: string): BigIntStats | undefined {
     throw fileError(path, error, UNREADABLE);
   }
 }
+
+/**
+ * It has the ctime, which unlike the mtime cannot be set back. A file that changed within the
+ * clock's last tick could change again with no sign, so it gets a stamp that never matches.
+ */
+function stampOf({ size, mtimeNs, ctimeNs, ctimeMs, ino }: BigIntStats): string {
+  const tickMs = ctimeNs % 1_000_000_000n === 0n ? 2000 : 20;
+  const isSettled = Date.now() - Number(ctimeMs) > tickMs;
+  return isSettled ? `${size} ${mtimeNs} ${ctimeNs} ${ino}` : String(Math.random());
+}
+
+const foundAt = (path: string, stats: BigIntStats): FoundFile =>
+  stats.isFile()
+    ? { path, size: Number(stats.size), stamp: stampOf(stats) }
+    : { path, size: undefined };
 
 function entriesOf(folder: string) {
   try {
@@ -105,7 +122,7 @@ class Search implements FoundFiles {
     // Some network file systems number no file.
     const identity = stats.ino === 0n ? resolve(path) : `${stats.dev}:${stats.ino}`;
     const earlier = this.#seen.get(identity);
-    const file = earlier ?? { path, size: stats.isFile() ? Number(stats.size) : undefined };
+    const file = earlier ?? foundAt(path, stats);
     if (named) file.named = true;
     if (earlier) return;
     this.#seen.set(identity, file);
@@ -133,6 +150,11 @@ export function findFiles(paths: readonly string[]): FoundFiles {
   const files = search.files.filter(
     ({ path }) => !found.has(SQLITE_COMPANION.exec(path)?.[1] ?? ""),
   );
+  for (const file of files) {
+    // A database changes through its write-ahead log.
+    const wal = (file.named || found.has(`${file.path}-wal`)) && statOf(`${file.path}-wal`);
+    if (wal) file.stamp += ` ${stampOf(wal)}`;
+  }
   return { files: files.sort((a, b) => (a.path < b.path ? -1 : 1)), others: search.others };
 }
 
