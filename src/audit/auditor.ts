@@ -189,13 +189,13 @@ export class Auditor {
     }
   }
 
-  /** Adds up the results of the log's runs, or of some of them. */
-  audit(results: Iterable<RunResult> = this.results()): Audit {
+  /** Adds up the results of the log's runs, or of some of them. `questions` may lack figures. */
+  audit(results: Iterable<RunResult> = this.results(), questions = this.questions): Audit {
     const { without = [], perRun = false, run } = this.#options;
     const chosen = run === undefined ? undefined : [...results];
     const files = summariseFiles(this.log, chosen?.[0]);
     const counted = this.#counted(chosen ?? results);
-    const audit = foldResults(files, counted, this.questions, { without, perRun });
+    const audit = foldResults(files, counted, questions, { without, perRun });
     refuseNoRuns(audit, this.#options);
     return audit;
   }

@@ -4,6 +4,7 @@ import { digestOf } from "../cache/folder.ts";
 import { partKeysOf } from "../ingest/file-facts.ts";
 import type { Log } from "../ingest/log.ts";
 import { remembered } from "../model/collections.ts";
+import { unpacked } from "../model/lazy.ts";
 import type { Scheme } from "../model/scheme.ts";
 import { Assembly, contextOf, type RunCluster, type RunTraits } from "../runs/assemble.ts";
 import { groupKey, sessionKey } from "../runs/clusters.ts";
@@ -68,6 +69,14 @@ function interner<Value extends object>(list: Value[]): (value: Value) => number
     remembered(known, value, () =>
       remembered(places, JSON.stringify(value), () => list.push(value) - 1),
     );
+}
+
+/** A table of runs shows few figures, and an audit shows few runs' lists. */
+function withLazyParts(question: RunResult["questions"][number]) {
+  const figures = unpacked(question.figures).map((figure) =>
+    figure !== 0 && figure.listed ? { ...figure, listed: () => figure.listed } : figure,
+  );
+  return { ...question, figures: () => figures };
 }
 
 const LOW_BITS = 2 ** 20 - 1;
@@ -168,7 +177,8 @@ class CachedResults {
         continue;
       }
       const result = judge(assembly.recordingsOf(id, context));
-      encoder.add({ ...result, schemes: result.schemes.map(placeOfScheme) });
+      const questions = result.questions.map(withLazyParts);
+      encoder.add({ ...result, schemes: result.schemes.map(placeOfScheme), questions });
       const blob = blobs.write(encoder.take());
       runs.set(id, { id, traits: placeOfTraits(assembly.traitsOf(id)), blob });
       if (isAsked(id)) yield result;

@@ -1,10 +1,11 @@
 import type { Measure } from "../catalog/measure.ts";
 import { Ranking } from "../catalog/ranking.ts";
 import type { Scalar } from "../catalog/selection.ts";
-import { NO_SUBTOTAL, type Subtotal } from "../catalog/subtotal.ts";
+import { type ListEntry, NO_SUBTOTAL, type Subtotal } from "../catalog/subtotal.ts";
 import { addAmount, addToGroup } from "../catalog/tally.ts";
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 import { addTo } from "../model/collections.ts";
+import { unpacked } from "../model/lazy.ts";
 
 function addGroups(sums: Map<Scalar, number>, groups: readonly [Scalar, number][], isMax: boolean) {
   for (const [key, amount] of groups) addToGroup(sums, key, amount, isMax);
@@ -17,7 +18,7 @@ export class FigureTotal {
   readonly #groups = new Map<Scalar, number>();
   readonly #divisors = new Map<Scalar, number>();
   readonly #samples = new Map<Scalar, number[]>();
-  readonly #ranking: Ranking<NonNullable<Subtotal["listed"]>[number]>;
+  readonly #ranking: Ranking<ListEntry>;
 
   constructor(measure: Measure) {
     this.measure = measure;
@@ -31,6 +32,7 @@ export class FigureTotal {
       divisors: [...this.#divisors],
       samples: [...this.#samples],
       listed: this.#ranking.rows,
+      lead: this.#ranking.rows[0]?.rank,
     };
   }
 
@@ -46,8 +48,10 @@ export class FigureTotal {
     if (run.groups) addGroups(this.#groups, run.groups, isMax);
     if (run.divisors) addGroups(this.#divisors, run.divisors, false);
     if (run.samples) this.#addSamples(run.samples);
-    // The items are in the list's order, so after one that is not shown, none is.
-    run.listed?.every((entry) => this.#ranking.add(entry, entry.rank));
+    if (run.listed && this.#ranking.admits(run.lead ?? 0)) {
+      // The items are in the list's order, so after one that is not shown, none is.
+      for (const entry of unpacked(run.listed)) if (!this.#ranking.add(entry, entry.rank)) break;
+    }
     if (!isMax && sum.cited.length < MOST_CITATIONS && run.cited.length > 0) {
       sum.cited = sum.cited.concat(run.cited).slice(0, MOST_CITATIONS);
     }

@@ -8,7 +8,7 @@ import { FixTotals } from "./fixes.ts";
 import { gapFinder } from "./gaps.ts";
 import { EvidenceTotals, SchemeTotals } from "./log-totals.ts";
 import { QuestionTotals } from "./question-totals.ts";
-import { evidenceFor, type RunResult, subtotalsOf } from "./run-result.ts";
+import { evidenceFor, type RunResult } from "./run-result.ts";
 import { scoreDimensions } from "./scores.ts";
 
 function verdictsOf(result: RunResult, questions: readonly Question[]): RunVerdicts {
@@ -78,7 +78,7 @@ export function foldResults(
     coverage.add(result, gapsAt);
     result.questions.forEach((question, index) => {
       const gaps = gapsAt(question.gaps);
-      totals[index]?.add(result, subtotalsOf(question), gaps, sampling);
+      totals[index]?.add(result, question, gaps, sampling);
       fixes.add(index, question.toMend ? gapsAt(question.toMend) : gaps);
     });
     if (perRun) listed.push(verdictsOf(result, questions));

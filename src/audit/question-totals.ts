@@ -8,12 +8,12 @@ import type { Position } from "../model/facts.ts";
 import type { Figures, QuestionResult } from "./audit-schema.ts";
 import { FigureTotal } from "./figure-total.ts";
 import { GapTotals, type KeyedGap } from "./gaps.ts";
-import type { RunResult } from "./run-result.ts";
+import { type RunResult, subtotalsOf } from "./run-result.ts";
 
 const knownPart = (subtotals?: readonly Subtotal[]) =>
   subtotals?.[0]?.value ?? Number.NEGATIVE_INFINITY;
 
-const subtotalsOf = (totals: readonly FigureTotal[]) => totals.map(({ subtotal }) => subtotal);
+const sumsOf = (totals: readonly FigureTotal[]) => totals.map(({ subtotal }) => subtotal);
 
 function addTo(totals: readonly FigureTotal[], subtotals: readonly Subtotal[]): void {
   for (let index = 0; index < totals.length; index++)
@@ -54,10 +54,11 @@ export class QuestionTotals {
 
   add(
     run: RunResult,
-    subtotals: readonly Subtotal[],
+    judged: RunResult["questions"][number],
     gaps: readonly KeyedGap[],
     sampling: readonly KeyedGap[],
   ): void {
+    const subtotals = this.#all.length > 0 ? subtotalsOf(judged) : [];
     this.#runs.total++;
     this.#soFar ||= run.open;
     this.#firstRun ??= run.at;
@@ -106,7 +107,7 @@ export class QuestionTotals {
 
   /** The subtotals that bound the figures. */
   get #least(): readonly Subtotal[] {
-    const [piece, all] = [this.#piece, subtotalsOf(this.#all)];
+    const [piece, all] = [this.#piece, sumsOf(this.#all)];
     return piece && knownPart(piece) >= knownPart(all) ? piece : all;
   }
 
@@ -133,7 +134,7 @@ export class QuestionTotals {
   }
 
   #known(exercised: boolean) {
-    const figures = this.#exactFigures(subtotalsOf(this.#all));
+    const figures = this.#exactFigures(sumsOf(this.#all));
     const plain = () => say(plainTemplate(Object.keys(figures)), figures);
     const line = this.#say(figures, exercised) ?? (plain() || "the evidence is there");
     const summary = this.#soFar ? `so far: ${line}` : line;
@@ -176,7 +177,7 @@ export class QuestionTotals {
     const least = bounds && this.#least[0]?.value ? this.#sayBounds(bounds) : undefined;
     const { answered, total } = this.#runs;
     if (answered > 0) {
-      const subtotals = subtotalsOf(this.#answered ?? this.#all);
+      const subtotals = sumsOf(this.#answered ?? this.#all);
       const ofAnsweredRuns = this.#exactFigures(subtotals);
       const line = this.#say(ofAnsweredRuns, (subtotals[0]?.matched ?? 1) > 0);
       const share = `answered for ${formatNumber(answered)} of ${plural(total, "run")}`;

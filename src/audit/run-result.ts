@@ -8,6 +8,7 @@ import { type Gap, union } from "../evidence/unknown.ts";
 import { commonestFirst, remembered } from "../model/collections.ts";
 import { EVIDENCE_IDS, type EvidenceId, isLabel, type LabelId } from "../model/evidence.ts";
 import type { Position } from "../model/facts.ts";
+import { type Lazy, unpacked } from "../model/lazy.ts";
 import { neverRecords, type Scheme } from "../model/scheme.ts";
 import type { Run } from "../runs/run.ts";
 import type { Tables } from "../tables/build.ts";
@@ -56,7 +57,7 @@ export interface RunResult {
     gaps: GapIndexes;
     /** Under `--without`, the gaps that a fix must close, in place of `gaps`. */
     toMend?: GapIndexes;
-    figures: (Subtotal | 0)[];
+    figures: Lazy<(Subtotal | 0)[]>;
   }[];
   /** One for each piece of evidence, in the order of `EVIDENCE_IDS`, and then for each label in use. */
   evidence: { label?: LabelId; usable: number; applicable: number; gaps: GapIndexes }[];
@@ -75,7 +76,7 @@ export const gapsOf = ({ gaps, schemes }: RunResult): Gap[] =>
   gaps.map((gap) => ({ ...gap, scheme: schemes[gap.scheme] ?? schemes[0] }));
 
 export const subtotalsOf = ({ figures }: RunResult["questions"][number]): Subtotal[] =>
-  figures.map((figure) => figure || NO_SUBTOTAL);
+  unpacked(figures).map((figure) => figure || NO_SUBTOTAL);
 
 /**
  * A scheme that never records one of these has no rows to lack it. So that it still scores 0, each

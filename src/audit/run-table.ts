@@ -107,7 +107,7 @@ export function rowMaker(questions: readonly Question[]): (result: RunResult) =>
     result.questions.forEach((judged, place) => {
       const question = questions[place] as Question;
       const first = firsts[place];
-      const subtotals = subtotalsOf(judged);
+      const subtotals = first ? subtotalsOf(judged) : [];
       const verdict = verdictGiven(question, judged.gaps);
       // The other figures qualify the first, and their bounds mean nothing without its own.
       const hasBounds = first && isBounded(subtotals[0] as Subtotal, first);
@@ -176,7 +176,7 @@ export class RunGroups {
     const sampling = gapsAt(result.sampling);
     group.runs++;
     for (const [index, question] of result.questions.entries())
-      group.totals[index]?.add(result, subtotalsOf(question), gapsAt(question.gaps), sampling);
+      group.totals[index]?.add(result, question, gapsAt(question.gaps), sampling);
   }
 
   /** In the order of their keys, so oldest first. */

@@ -1,6 +1,7 @@
 import { MOST_CITATIONS } from "../evidence/ledger.ts";
 import { isUnknown } from "../evidence/unknown.ts";
 import type { Position } from "../model/facts.ts";
+import { type Lazy, unpacked } from "../model/lazy.ts";
 import { CONTENT_COLUMNS } from "../tables/columns.ts";
 import type { Measure } from "./measure.ts";
 import type { AnyRow, Scalar } from "./selection.ts";
@@ -8,6 +9,12 @@ import { NOTHING, type Tally } from "./tally.ts";
 
 export type Item = Record<string, Scalar>;
 export type Figure = number | null | Scalar[] | Item[] | Record<string, number>;
+
+export interface ListEntry {
+  item: Item;
+  /** The value that it is sorted by. */
+  rank: NonNullable<Scalar>;
+}
 
 /** One figure of one run or of many, as plain data. Only the subtotals of different runs add. */
 export interface Subtotal
@@ -17,8 +24,10 @@ export interface Subtotal
   divisors?: [key: Scalar, amount: number][];
   /** Percentiles do not add up, so every value is kept. */
   samples?: [key: Scalar, values: number[]][];
-  /** The items of a list in its order, each with the value that it is sorted by. */
-  listed?: { item: Item; rank: NonNullable<Scalar> }[];
+  /** The items of a list in its order. */
+  listed?: Lazy<ListEntry[]>;
+  /** The rank of the first of them. */
+  lead?: ListEntry["rank"];
   cited: Position[];
 }
 
@@ -67,10 +76,12 @@ export function subtotalOf(tally: Tally, measure: Measure, cites: boolean): Subt
   if (tally.divisors) subtotal.divisors = [...tally.divisors];
   if (tally.samples) subtotal.samples = [...tally.samples];
   if (listed.length > 0) {
-    subtotal.listed = listed.map((row) => ({
+    const entries = listed.map((row) => ({
       item: itemOf(row, measure),
       rank: sortBy === undefined ? 0 : (row[sortBy] as NonNullable<Scalar>),
     }));
+    subtotal.listed = entries;
+    subtotal.lead = entries[0]?.rank;
   }
   return subtotal;
 }
@@ -109,7 +120,7 @@ export function figureOf(subtotal: Subtotal, measure: Measure): Figure {
     case "values":
       return largest(groups, measure).map(([key]) => key);
     case "list":
-      return listed.map(({ item }) => item);
+      return unpacked(listed).map(({ item }) => item);
     case "ratio":
       return divisor === 0 ? null : tidy(value / divisor);
     case "percentile":

@@ -27,7 +27,12 @@ async function run(paths: string[], flags: SharedFlags & TableOptions): Promise<
   const { format, output, by } = flags;
   const isOnScreen = format === "text" && output === undefined && process.stdout.isTTY;
   const limit = flags.limit ?? (isOnScreen && !by ? RUNS_ON_A_SCREEN : undefined);
-  const table = tabulateRuns(await (await Auditor.create(options)).read(logs), { ...flags, limit });
+  const brief = format === "text" || format === "markdown";
+  const table = tabulateRuns(await (await Auditor.create(options)).read(logs), {
+    ...flags,
+    limit,
+    brief,
+  });
   for (const warning of table.audit.warnings) warn(warning);
   await deliver(await renderRuns(table, format, terminalFor(output)), output);
 }

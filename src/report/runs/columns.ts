@@ -26,6 +26,9 @@ export const USUAL_FIGURES = new Map([
   ["cost", "cost.usd"],
 ]);
 
+/** With so few questions, each has a column. */
+export const FEW_COLUMNS = 5;
+
 export const labelsIn = (rows: readonly Pick<RunTableRow, "labels">[]): string[] =>
   [...new Set(rows.flatMap(({ labels }) => Object.keys(labels)))]
     .filter((name) => !GROUPINGS.includes(name))

@@ -1,5 +1,6 @@
 import type { Audit } from "../../audit/audit-schema.ts";
 import type { Auditor } from "../../audit/auditor.ts";
+import type { RunResult } from "../../audit/run-result.ts";
 import {
   GROUPINGS,
   type RunGroup,
@@ -13,11 +14,13 @@ import { didYouMean } from "../../model/suggest.ts";
 import { UserError } from "../../model/user-error.ts";
 import {
   columnNamed,
+  FEW_COLUMNS,
   groupColumns,
   labelsIn,
   runColumns,
   sortedBy,
   type TableColumn,
+  USUAL_FIGURES,
 } from "./columns.ts";
 
 export interface TableOptions {
@@ -25,10 +28,12 @@ export interface TableOptions {
   sort?: string;
   reverse?: boolean;
   limit?: number;
+  /** Only the figures that a person is shown are worked out. */
+  brief?: boolean;
 }
 
 export interface SortedTable<Row> {
-  /** Of all the runs together. */
+  /** The verdicts of all the runs together, without figures. */
   audit: Audit;
   questions: readonly Question[];
   columns: TableColumn<Row>[];
@@ -43,6 +48,19 @@ export interface SortedTable<Row> {
 export type RunTable =
   (SortedTable<RunTableRow> & { by?: undefined }) | (SortedTable<RunGroup> & { by: string[] });
 
+const withoutFigures = (question: Question): Question => ({ ...question, figures: {} });
+
+const verdictsOf = (auditor: Auditor, results: Iterable<RunResult>): Audit =>
+  auditor.audit(results, auditor.questions.map(withoutFigures));
+
+function toWorkOut({ questions }: Auditor, { brief, sort = "" }: TableOptions) {
+  if (!brief || questions.length <= FEW_COLUMNS) return questions;
+  const shown = [sort, ...USUAL_FIGURES.values()];
+  return questions.map((question) =>
+    shown.some((name) => name.startsWith(question.id)) ? question : withoutFigures(question),
+  );
+}
+
 function arranged<Row>(all: Row[], columns: TableColumn<Row>[], options: TableOptions) {
   const column = options.sort === undefined ? undefined : columnNamed(columns, options.sort);
   const unsorted = options.reverse ? all.toReversed() : all;
@@ -52,9 +70,12 @@ function arranged<Row>(all: Row[], columns: TableColumn<Row>[], options: TableOp
 
 function listRuns(auditor: Auditor, options: TableOptions): RunTable {
   const { questions } = auditor;
-  const rowOf = rowMaker(questions);
+  const rowOf = rowMaker(toWorkOut(auditor, options));
   const rows: RunTableRow[] = [];
-  const audit = auditor.audit(tapped(auditor.results(), (result) => rows.push(rowOf(result))));
+  const audit = verdictsOf(
+    auditor,
+    tapped(auditor.results(), (result) => rows.push(rowOf(result))),
+  );
   const columns = runColumns(questions, labelsIn(rows));
   const latestFirst = sortedBy(rows, columnNamed(columns, "started"));
   return { audit, questions, ...arranged(latestFirst, columns, options) };
@@ -69,7 +90,7 @@ function groupRuns(auditor: Auditor, options: TableOptions): RunTable {
     grouped.add(result);
     for (const label of Object.keys(result.labels ?? {})) known.add(label);
   });
-  const audit = auditor.audit(results);
+  const audit = verdictsOf(auditor, results);
   const stray = by.find((name) => !known.has(name));
   if (stray !== undefined) {
     const next = didYouMean(

@@ -3,7 +3,7 @@ import type { Question } from "../../catalog/question.ts";
 import { formatNumber, plural, say } from "../../catalog/says.ts";
 import { MARKS } from "../terminal.ts";
 import { describeLog, headline, meanText, share, textBar, weightOfChange } from "../words/audit.ts";
-import { labelsIn, USUAL_FIGURES } from "./columns.ts";
+import { FEW_COLUMNS, labelsIn, USUAL_FIGURES } from "./columns.ts";
 import type { RunTable, SortedTable } from "./table.ts";
 
 /** The groupings in which one group follows another. */
@@ -65,8 +65,6 @@ export interface TableView {
 }
 
 const NOT_SAID = "–";
-/** With so few questions, each has a column. */
-const FEW_COLUMNS = 5;
 const SHORTEST_ID = 8;
 const LONGEST_WHOLE_ID = 24;
 

@@ -11,7 +11,16 @@ export type KeyList = readonly string[];
 export type ByteRange = [start: number, end: number];
 
 /** A value opens with one number: its kind, and above that its index, length or own value. */
-const KIND = { word: 0, whole: 1, double: 2, string: 3, array: 4, object: 5, other: 6 } as const;
+const KIND = {
+  word: 0,
+  whole: 1,
+  double: 2,
+  string: 3,
+  array: 4,
+  object: 5,
+  lazy: 6,
+  other: 7,
+} as const;
 const KINDS = 8;
 const LARGEST_WHOLE = 2 ** 24;
 const WORDS: readonly unknown[] = [undefined, null, false, true];
@@ -26,7 +35,10 @@ interface KeyTrie {
 
 const newBranch = (): KeyTrie => ({ further: new Map(), shape: undefined });
 
-/** Writes values one after another. Each can be decoded alone, given the `shapes` of them all. */
+/**
+ * Writes values one after another. Each can be decoded alone, given the `shapes` of them all. A
+ * function stands for a `Lazy` value, and is decoded as one.
+ */
 export class Encoder {
   readonly shapes: KeyList[] = [];
   readonly #pbf = new PbfWriter(new Uint8Array(FIRST_BUFFER_BYTES));
@@ -69,6 +81,9 @@ export class Encoder {
     } else if (Array.isArray(value)) {
       this.#open(KIND.array, value.length);
       for (const item of value) this.#write(item);
+    } else if (typeof value === "function") {
+      this.#open(KIND.lazy);
+      this.#pbf.writeRawMessage(() => this.#write(value()), undefined);
     } else if (Object.getPrototypeOf(value) === Object.prototype) {
       this.#open(KIND.object, this.#shapeOf(Object.keys(value)));
       for (const key in value) this.#write(value[key as keyof object]);
@@ -149,6 +164,15 @@ export function decode(bytes: Uint8Array, shapes: readonly KeyList[]): unknown {
       case KIND.object:
         readers[detail] ??= readerOf(shapes[detail] ?? []);
         return readers[detail](next);
+      case KIND.lazy: {
+        const length = pbf.readVarint();
+        const start = pbf.pos;
+        pbf.pos += length;
+        return () => {
+          pbf.pos = start;
+          return next();
+        };
+      }
       default:
         return deserialize(pbf.readBytes());
     }
