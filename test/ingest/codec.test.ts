@@ -23,3 +23,16 @@ test("keeps what JSON would lose or obey", () => {
   const odd = [{ absent: undefined }, Number.NaN, -0, "\ud800", JSON.parse('{"__proto__":1}')];
   expect(roundTrip(odd)).toStrictEqual(odd);
 });
+
+test("a lazy value comes back when it is asked for, in any order and more than once", () => {
+  const long = Array.from({ length: 300 }, (_, index) => `item ${index}`);
+  const [{ outer, last }] = roundTrip([{ outer: () => [() => long, 1], last: () => ["end"] }]);
+  expect(last()).toEqual(["end"]);
+  const [inner, one] = outer();
+  expect([inner(), one, inner()]).toEqual([long, 1, long]);
+});
+
+test("a key is never run as code", () => {
+  const keys = { '"}; throw 1; //': 1, "\u2028": 2, "": 3, 0: 4 };
+  expect(roundTrip([keys])).toStrictEqual([keys]);
+});
