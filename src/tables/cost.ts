@@ -1,3 +1,4 @@
+import { COST_ROUNDING } from "../builder/usage.ts";
 import type { Ledger } from "../evidence/ledger.ts";
 import {
   isUnknown,
@@ -122,12 +123,11 @@ const ESTIMATE_DIFFERS: MissingReason = {
   detail: "the agent's own estimate differs from the list price of its tokens",
   fix: "Mend the agent's price for the model, or give the price that you pay with --prices.",
 };
-const ROUNDING = 0.005;
 
 /** An agent's estimate stands unless the list price of the same tokens says otherwise. */
 export function checkEstimate(estimate: number, listed: Cost, at: Position, ledger: Ledger): Cost {
   const { usd } = listed;
-  if (typeof usd !== "number" || Math.abs(usd - estimate) <= estimate * ROUNDING) {
+  if (typeof usd !== "number" || Math.abs(usd - estimate) <= estimate * COST_ROUNDING) {
     return { usd: estimate, priceSource: RECORDED };
   }
   if (!String(listed.priceSource).startsWith(PUBLISHED_TABLE)) return listed;

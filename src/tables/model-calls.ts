@@ -1,8 +1,10 @@
+import { COST_ROUNDING } from "../builder/usage.ts";
 import type { Ledger } from "../evidence/ledger.ts";
 import {
   both,
   equals,
   isUnknown,
+  knownPart,
   lacksFor,
   not,
   plus,
@@ -29,6 +31,11 @@ const FAILED_SOMEHOW: MissingReason = {
   detail: "a request failed with no usage, and the log does not say that it was refused",
   fix: "Record the HTTP status of a failed request: one that was refused used no tokens.",
 };
+const INNER_CALL: MissingReason = {
+  cause: "blind-spot",
+  detail: "a request cost more than its tokens, as when the model asks an advisor",
+};
+const SIDE_CALL = { purpose: "other", step: null, growth: null, cacheBroke: false, retried: false };
 const NO_COST: Cost = { usd: null, priceSource: null };
 
 const isUnstated = (value: unknown): value is UnknownCell => lacksFor(value, "absent");
@@ -65,6 +72,14 @@ function errorOf({ error, httpStatus = 0, outcome }: ModelCall): string | null {
   return outcome === "failed" ? "unspecified" : null;
 }
 
+/** An estimate above the most that the counted tokens can cost may be that of a further call. */
+function doubtInnerCalls(call: ModelCall, { usd }: Cost, scope: Scope): void {
+  if (typeof usd !== "number" || Number(call.cost) <= usd * (1 + COST_ROUNDING)) return;
+  const unknown = scope.ledger.unknown("side-call-tokens", INNER_CALL, call, "loss");
+  scope.mayHave("modelCalls", unknown, SIDE_CALL);
+  scope.mayHave("toolCalls", unknown, { edited: false, unseenCommand: false });
+}
+
 function modelCallRow(call: ModelCall, scope: Scope, prices: PriceList): ModelCallRow {
   const { ledger } = scope;
   const { purpose = "step" } = call;
@@ -96,6 +111,13 @@ function modelCallRow(call: ModelCall, scope: Scope, prices: PriceList): ModelCa
       cost = lacksFor(usd, "contradictory") ? { usd, priceSource: null } : listPrice();
     } else if (call.costIsEstimate) cost = checkEstimate(usd, listPrice(), call, ledger);
     else cost = { usd, priceSource: RECORDED };
+  }
+  if (call.estimateIsWider && lacksFor(cost.usd, "contradictory")) {
+    const dearest = {
+      ...call,
+      cacheWriteHour: call.cacheWriteHour ?? knownPart(tokens.cacheWrite),
+    };
+    doubtInnerCalls(call, priceCall(dearest, model, event.time, tokens, prices, ledger), scope);
   }
   const unsure = inLoop && isUnstated(responded) ? responded : null;
 

@@ -195,6 +195,17 @@ describe("requests", () => {
     expect(asked.cost.verdict).toBe("unknown");
   });
 
+  test.each([
+    ["an advisor's", 0.5, "unknown"],
+    ["that of cache writes kept for an hour", 0.00645, "answered"],
+  ])("a cost above the list price that may be %s", async (_, cost_usd, verdict) => {
+    const counts = { input_tokens: 100, output_tokens: 10, cache_creation_tokens: 1000 };
+    const priced = { model: "claude-sonnet-4-5", ...counts, cache_read_tokens: 0, cost_usd };
+    const asked = await ask(logs(prompt, request("r1", priced)));
+    const { answer, atLeast, ...usage } = asked["token-usage"];
+    expect([usage.verdict, (answer ?? atLeast).input]).toEqual([verdict, 1100]);
+  });
+
   test("a compaction's request is in the total, and is no step", async () => {
     const asked = await ask(
       logs(prompt, request("r1"), request("r2", { query_source: "compact" }), {

@@ -49,6 +49,8 @@ export interface ModelCallFacts extends Placed, Usage {
   region?: string;
   /** Its `cost` is the agent's own estimate, from a table that may be stale or lack the model. */
   costIsEstimate?: true;
+  /** That estimate includes any call that the provider made within the request, and the counts do not. */
+  estimateIsWider?: true;
   /** Whether the response asked for a tool, where its content or its finish reason shows that. */
   callsTools?: boolean;
   /** `ok` by default. */

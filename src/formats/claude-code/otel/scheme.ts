@@ -61,7 +61,7 @@ export const SCHEME: Scheme = {
     "A request that fails for good does not show all its tries, so retries are then a lower bound. A retry has no status.",
     "A stream that breaks off, and an attempt that a model declined, have no true token counts, so totals are then lower bounds. Export the log events: spans alone may not show either.",
     "Export is batched, so a process that is killed loses its last records and its open spans.",
-    "If you turn on the advisor, set OTEL_LOG_RAW_API_BODIES=1 too. No other record shows its call or its tokens, so the counts leave them out, and only the cost is unknown.",
+    "The advisor's tokens show only as a cost above the list price, and counts are then lower bounds. With spans alone, or with your own price for the model, only OTEL_LOG_RAW_API_BODIES=1 shows them.",
     "A fork has no link to the session that it came from.",
     "Costs are Claude Code's own estimate. One that differs from the list price is unknown, and its guess for a model that it does not know is not used.",
   ],

@@ -116,6 +116,7 @@ export function addRequests(log: Export): void {
       ...common,
       ...(wasDeclined && { model: OTHER_MODEL, cost: OTHER_MODEL }),
       ...((failed || head.brokeOff) && { outcome: "failed", retried: head.retried ?? false }),
+      ...(purpose === "step" && { estimateIsWider: true }),
       endTime,
       inputKept: body && (body.results ? true : { cause: "cut" }),
       outputSize: reply?.size,
