@@ -45,6 +45,7 @@ function withoutPrefix(marked: string): string {
 type Unwrap = (line: string, isLast: boolean) => string;
 
 export const isDockerJson = (head: Buffer): boolean =>
+  head.subarray(0, 64).includes('{"log":"') &&
   /^\ufeff?\s*\{"log":".*","stream":"std(?:out|err)"/.test(head.toString());
 
 /** Docker's json-file driver wraps each line in an object, and a long one in several. */
