@@ -50,8 +50,9 @@ async function bundle() {
     entryNames: "bundle-[hash]",
     bundle: true,
     format: "cjs",
+    // V8 would parse an arrow function twice.
     banner: {
-      js: '((fromLoader) => { "use strict"; const { require } = fromLoader, exports = {};',
+      js: '(function (fromLoader) { "use strict"; const { require } = fromLoader, exports = {};',
     },
     footer: { js: "return exports; })" },
     define: { "import.meta.url": "fromLoader.url" },
