@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Decoder, RecordSink } from "./decoder.ts";
 import { DEEPEST_ARCHIVE } from "./limits.ts";
 import { utf16Of } from "./read-text.ts";
+import { isSqlite } from "./sqlite.ts";
 import type { ReadEntry } from "./stream/archive.ts";
 import { DecoderStage } from "./stream/decoder-stage.ts";
 import { JsonStage } from "./stream/json-stage.ts";
@@ -131,6 +132,7 @@ export class RecordReader {
     const decoder =
       prefixes !== "before-records" && this.#decoders.find((one) => one.claims(head, file));
     if (decoder) return new DecoderStage(decoder, sink, file);
+    if (isSqlite(head)) throw new GiveUp("it is a database of no known agent; export it as JSON");
     if (!prefixes) return new JsonStage(sink, file);
     return new PrefixRemover(amongText());
   }

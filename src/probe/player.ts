@@ -92,10 +92,19 @@ export class Player {
       const fits = this.#named.length === 0 || this.#named.some((call) => offered(request, call));
       return fits ? agent : undefined;
     }
-    const isDue = subagent.requests.length === 0 && agent.calls.some(({ call }) => isSpawn(call));
+    // A request for the subagent's title holds the task too, and gives way to one that has tools.
+    const replaces =
+      subagent.ended &&
+      subagent.calls.length === 0 &&
+      request.tools.length > 0 &&
+      request.results.length === 0;
+    const isDue =
+      (subagent.requests.length === 0 || replaces) && agent.calls.some(({ call }) => isSpawn(call));
     // A router is shown the task too, but has no tools and answers in JSON.
     const isRouter = request.tools.length === 0 && request.schema !== undefined;
-    return isDue && request.text.includes(TASK) && !isRouter ? subagent : undefined;
+    if (!isDue || !request.text.includes(TASK) || isRouter) return undefined;
+    subagent.requests = [];
+    return subagent;
   }
 
   /** Whether the request carries the conversation on: it has the last calls' results, or is a retry. */
@@ -116,7 +125,7 @@ export class Player {
   /** The next step that has a call which the agent offers. With none left, the end. */
   #nextStep(conversation: PlayedConversation, request: ModelRequest): ScriptCall[] {
     const steps = this.#stepsLeft.get(conversation) ?? [];
-    while (steps.length > 0) {
+    while (steps.length > 0 && request.tools.length > 0) {
       const calls = steps.shift()?.filter((call) => offered(request, call)) ?? [];
       if (calls.length > 0) return calls;
     }

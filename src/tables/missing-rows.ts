@@ -102,7 +102,10 @@ export function markUnrecorded(scope: Scope): void {
   unless("prompt", "messages");
   if (ledger.isOff("edit-markers")) unless("edit-markers", "edits");
   if (session.errors.length === 0) unless("shutdown-marker", "errors");
-  if (session.calls.length === 0 && ledger.isNever("tool-name")) unless("tool-name", "toolCalls");
+  if (session.calls.length === 0 && ledger.isNever("tool-name")) {
+    unless("tool-name", "toolCalls");
+    unless("tool-name", "edits");
+  }
   if (session.modelCalls.length === 0 && ledger.isNever("input-tokens")) {
     unless("input-tokens", "modelCalls");
   }

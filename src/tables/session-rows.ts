@@ -171,7 +171,7 @@ export function sessionRow(scope: Scope, tables: SessionRows, earlyTotals = fals
     parent: isUnknown(subagent) ? subagent : parent,
     depth: isUnknown(subagent) ? subagent : session.depth,
     agent: facts.agent ?? null,
-    spawnCall,
+    spawnCall: spawnCall ?? (isUnknown(subagent) ? subagent : null),
     spawnTool:
       typeof spawnCall === "string" ? ledger.part("tool-name", spawnedBy?.tool, facts) : spawnCall,
     captured: captured ?? !session.absent,

@@ -132,6 +132,40 @@ test("only a response that holds a hosted tool's work puts the calls in doubt", 
   expect(await verdict({ provider: "p", items: [{ type: "web_search_call" }] })).toBe("unknown");
 });
 
+test("the scores by which a model was chosen are no call", async () => {
+  const routed = event("session.auto_mode_resolved", { categoryScores: { tool_use: 0.4 } });
+  const asked = await ask(session([routed, prompt(), reply()]));
+  expect(asked["tool-calls"].answer.count).toBe(0);
+});
+
+test("a rewind leaves only lower bounds", async () => {
+  const rewind = event("session.info", { infoType: "rewind" });
+  const asked = await ask(session([prompt(), reply(), rewind, prompt(), reply()]));
+  expect(asked["model-calls"]).toMatchObject({ verdict: "unknown", atLeast: { count: 2 } });
+});
+
+test.each([
+  [
+    "a finished task",
+    [call("b", "task_complete", {}), event("session.task_complete")],
+    "completed",
+  ],
+  ["a steering message", [prompt({ delivery: "steering" }), reply()], "completed"],
+])("with %s, the one turn is over", async (_, rest, ending) => {
+  const asked = await ask(session([prompt(), call("a", "view", {}), ...rest, shutdown(2)]));
+  expect(asked["turn-endings"]).toMatchObject({
+    soFar: false,
+    answer: { count: 1, byEnding: { [ending]: 1 } },
+  });
+});
+
+test("a session that was shut down during a call is over, and its totals count", async () => {
+  const toolRequests = [{ toolCallId: "a", name: "view", arguments: {} }];
+  const asking = event("assistant.message", { model: "m", toolRequests });
+  const used = (await ask(session([prompt(), asking, shutdown(1)])))["token-usage"];
+  expect(used).toMatchObject({ soFar: false, answer: { input: 100 } });
+});
+
 describe("a release with no usage records", () => {
   const answer = (more = {}) =>
     event("assistant.message", { model: "m", content: "so", outputTokens: 5, ...more });

@@ -3,7 +3,7 @@ import { exampleOf } from "../../src/probe/example-of.ts";
 import { expectedOf } from "../../src/probe/expected.ts";
 import { judgeLog } from "../../src/probe/judge.ts";
 import { Player } from "../../src/probe/player.ts";
-import { scriptOfCalls } from "../../src/probe/script.ts";
+import { scriptOfCalls, TASK } from "../../src/probe/script.ts";
 import { truthOf } from "../../src/probe/truth.ts";
 import { PROBE_RENDERERS } from "../../src/report/probe/render.ts";
 import { PLAIN } from "../../src/report/terminal.ts";
@@ -52,6 +52,20 @@ test("a request outside the script may be logged as a step or as a side call", (
   expect([1, 2, 3, 4].map(ofCount)).toEqual(["false", "true", "true", "false"]);
   expect(outcome(truth, "token-usage", { answer: { input: 50 } })).toBe("false");
   expect(outcome(truth, "subagents", { answer: { count: 1 } })).toBe("not-exercised");
+});
+
+test("a request for a subagent's title is not the subagent's step", () => {
+  const spawn = { tool: "ask", arguments: { input: "{task}" } };
+  const both = { tools: [...tools, { name: "ask" }] };
+  const next = (ids) => ({ ...both, ...back()(ids) });
+  const task = (more) => () => ({ text: TASK, ...more });
+  const opening = [() => both, next, next];
+  const senders = (...rest) =>
+    truthAfter([LOOK, spawn], [...opening, ...rest])
+      .requests.slice(opening.length)
+      .map(({ by }) => by);
+  expect(senders(task(title()), task(), back())).toEqual(["other", "subagent", "subagent"]);
+  expect(senders(task(title()))).toEqual(["subagent"]);
 });
 
 test("a lower bound is false only above the truth, or where it is called exact", () => {

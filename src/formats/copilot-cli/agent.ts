@@ -3,15 +3,15 @@ import { type Finish, finishOf, NO_FINISH_REASON } from "../../builder/providers
 import type { SessionBuilder } from "../../builder/session-builder.ts";
 import { count, name, number, object, objects } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
-import { ABSENT, EMPTY, type MissingReason } from "../../model/cell.ts";
-import type { LossFacts } from "../../model/facts.ts";
+import { ABSENT, type Cell, EMPTY, type MissingReason } from "../../model/cell.ts";
+import { LOSABLE_TABLES, type LossFacts, type TurnEnd } from "../../model/facts.ts";
 import { words } from "../declare.ts";
 import { exitCodeIn, resultOf, shellLeftRunning } from "./tools.ts";
 import { type Totals, usageIn } from "./usage.ts";
 
 const BOOKKEEPING = new Set(
   words(`session.resume session.info session.warning session.model_change session.mode_changed
-    session.permissions_changed session.plan_changed session.context_changed session.task_complete
+    session.permissions_changed session.plan_changed session.context_changed session.auto_mode_resolved
     session.compaction_start session.usage_checkpoint session.workspace_file_changed
     assistant.turn_end assistant.reasoning tool.execution_start
     hook.start hook.end skill.invoked permission.requested
@@ -35,6 +35,13 @@ const UNASKED: LossFacts = {
   known: { decision: "allowed" },
 };
 
+const REWOUND: LossFacts = {
+  cause: "lost",
+  detail: "a rewind took turns out of the file",
+  fix: "Copy events.jsonl before a rewind.",
+  tables: LOSABLE_TABLES,
+};
+
 const STEP = /^conversation-(?:agent|subagent|user)$/;
 
 /** Reads the events of one agent: the session's own, or a subagent. */
@@ -42,6 +49,8 @@ export class AgentReader {
   readonly session: SessionBuilder;
   /** The tool of each call, by its id. */
   readonly calls = new Map<unknown, string | undefined>();
+  /** Its latest response asked for tools, and nothing since says that the turn is over. */
+  isAtWork = false;
   readonly #totals: Totals;
   /** The commands that the user ran, which are no calls of the agent's. */
   readonly #usersOwn = new Set<unknown>();
@@ -69,7 +78,8 @@ export class AgentReader {
     if (type === "user.message") {
       // A message with another source is a skill's text, or a reminder.
       const isPrompt = /^(?:user$|agent-)/.test(name(data.source) ?? "user");
-      if (isPrompt && !data.isAutopilotContinuation) session.prompt({ content });
+      const joinsTurn = data.isAutopilotContinuation || data.delivery === "steering";
+      if (isPrompt && !joinsTurn) session.prompt({ content });
       else session.message("context", { content });
     } else if (type === "system.message") session.message("system", { content });
     else if (type === "system.notification") {
@@ -88,9 +98,12 @@ export class AgentReader {
         tokensBefore: count(data.preTruncationTokensInMessages),
       });
     } else if (type === "abort") session.endTurn("interrupted");
+    else if (type === "session.task_complete") {
+      if (data.success !== false) this.#mayEnd("completed");
+    } else if (data.infoType === "rewind") session.lose(REWOUND);
     else if (type === "session.error") {
       session.error({ error: name(data.errorType) });
-      session.mayEndTurn("error");
+      this.#mayEnd("error");
     } else if (!BOOKKEEPING.has(type ?? "")) {
       if (type === undefined || data.content) session.unread(type);
       else session.unknownRecord(type, data);
@@ -148,7 +161,13 @@ export class AgentReader {
     // Earlier releases keep no finish reason.
     const finish =
       this.#finishes.get(response.key) ?? (this.#recordsUsage ? ABSENT : NO_FINISH_REASON);
-    if (requests.length === 0 && finish !== "tools") session.mayEndTurn(finish);
+    if (requests.length === 0 && finish !== "tools") this.#mayEnd(finish);
+    else this.isAtWork = true;
+  }
+
+  #mayEnd(end: Cell<TurnEnd>): void {
+    this.isAtWork = false;
+    this.session.mayEndTurn(end);
   }
 
   #call({ toolCallId: id, name: tool, arguments: input }: JsonObject): void {

@@ -76,7 +76,8 @@ export const copilotCli: Format = {
     ...words("type id parentId timestamp agentId"),
     ...under(
       "data",
-      words(`sessionId copilotVersion context.cwd source isAutopilotContinuation kind usage model
+      words(`sessionId copilotVersion context.cwd source isAutopilotContinuation delivery
+        infoType kind usage model
         apiCallId outputTokens serverTools toolCallId parentToolCallId success
         shellExecution fileEdits result.kind error.code agentName cancelled errorType shutdownType modelMetrics
         compactionTokensUsed trigger preCompactionTokens postCompactionTokens

@@ -62,6 +62,7 @@ export class EventReader {
     } else if (type === "session.shutdown") {
       const session = this.#root.session.at(place);
       session.describe({ shutdown: true, shutdownOrder: number(session.order) });
+      if (this.#root.isAtWork) session.mayEndTurn({ cause: "interrupted" });
       if (data.shutdownType === "error") session.error({ error: "shutdown" });
       if (this.#isWhole) this.#totals.shutdown(object(data.modelMetrics), session, String(id));
     } else {

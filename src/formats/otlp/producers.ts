@@ -24,6 +24,8 @@ interface SpanProducer extends Producer {
   countingRules?(call: MeteredCall): CountingRules | false;
   /** Why its counts for a call are false, where it is known to have that fault. */
   miscounts?(span: SpanRecord): MissingReason | undefined;
+  /** Whether it records a response without its calls, and as if it ended the turn. */
+  hidesCalls?(span: SpanRecord, responseId?: string): boolean;
   /** It leaves out a cache count of zero. */
   omitsEmptyCache?: true;
   /** The agent spans whose token total also holds work that was done before they began. */
@@ -45,6 +47,8 @@ const SEES_PART = ["calls", "subagents"] as const;
 
 /** Anthropic's and Bedrock's APIs count the cache apart from the input. */
 export const CACHE_APART = /anthropic|claude|bedrock/i;
+
+export const isOfResponsesApi = (responseId = ""): boolean => responseId.startsWith("resp_");
 
 /** Gemini's API counts thoughts apart from the output. */
 const thoughtsApart = ({ servedBy }: MeteredCall) =>
@@ -160,6 +164,13 @@ export const PRODUCERS: readonly SpanProducer[] = [
     switches: content("Set ENABLE_SENSITIVE_DATA=true or, in .NET, EnableSensitiveData."),
   },
   {
+    name: "Genkit",
+    marks: ["genkit:name"],
+    switches: content("Export the attributes genkit:input and genkit:output as they are."),
+    countingRules: (call) =>
+      CACHE_APART.test(call.servedBy) ? { inputIncludesCache: false } : thoughtsApart(call),
+  },
+  {
     name: "Langfuse SDK",
     scope: /^langfuse-sdk /,
     marks: ["langfuse.observation.type"],
@@ -219,6 +230,8 @@ export const PRODUCERS: readonly SpanProducer[] = [
     // In Python it shares its names with OpenTelemetry's own, whose releases are such as `2.1b0`.
     scope: /^@?traceloop[./]|^opentelemetry\.instrumentation\.\S+ 0\.\d\d\.\d+$/,
     marks: ["traceloop.span.kind", "traceloop.workflow.name"],
+    hidesCalls: ({ scope }, responseId) =>
+      scope === "@traceloop/instrumentation-openai" && isOfResponsesApi(responseId),
   },
   {
     name: "OpenTelemetry GenAI instrumentation",

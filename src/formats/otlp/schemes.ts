@@ -4,6 +4,7 @@ import { AGENTS_SDK_SCHEME, agentsSdk } from "./dialects/agents-sdk.ts";
 import { AI_LEGACY_SCHEME, aiLegacy } from "./dialects/ai-legacy.ts";
 import type { AttributeKeys, Dialect, UsageKeys } from "./dialects/dialect.ts";
 import { EXIT_CODES_SCHEME, GENAI_SCHEME, genai, OLD_GENAI_SCHEME } from "./dialects/genai.ts";
+import { GENKIT_OUTPUT, GENKIT_SCHEME, genkit } from "./dialects/genkit.ts";
 import { LANGFUSE_SCHEME, langfuse } from "./dialects/langfuse.ts";
 import { LANGSMITH_SCHEME, langSmith } from "./dialects/langsmith.ts";
 import { MLFLOW_SCHEME, MLFLOW_USAGE, mlflow } from "./dialects/mlflow.ts";
@@ -167,4 +168,5 @@ export const SCHEMES: readonly [Scheme, ...Scheme[]] = [
     model: ["langsmith.metadata.ls_model_name"],
   }),
   wrapperScheme(AGENTS_SDK_SCHEME, "OpenAI Agents SDK trace", agentsSdk, "openai_agents.usage"),
+  wrapperScheme(GENKIT_SCHEME, "Genkit trace", genkit, GENKIT_OUTPUT),
 ];

@@ -35,8 +35,9 @@ function keyValues(list: unknown, depth: number): JsonObject {
 /** An `AnyValue` as plain JSON. An integer too large for a number stays as it was written. */
 export const plainValue = (wrapped: unknown): unknown => anyValue(wrapped, 0);
 
-/** A list of `KeyValue`s as an object. */
-export const plainAttributes = (list: unknown): JsonObject => keyValues(list, 0);
+/** A list of `KeyValue`s as an object, which CloudWatch has made of it already. */
+export const plainAttributes = (list: unknown): JsonObject =>
+  isObject(list) ? list : keyValues(list, 0);
 
 const BASE64_ID = /^(?:[\w+/-]{11}=|[\w+/-]{22}==)$/;
 const NO_ID = /^0*$/;

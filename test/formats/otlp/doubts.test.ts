@@ -12,6 +12,7 @@ import {
   chat,
   FAILED,
   finishes,
+  handsBack,
   logEvent,
   logsRequest,
   prompted,
@@ -296,4 +297,50 @@ it("the format conforms", async () => {
   };
   const log = folderWith({ "a.jsonl": [request(spans)] });
   expect(await checkFormat(otlpFormat, { log, truth })).toEqual([]);
+});
+
+describe("a trace in which only model calls have spans", () => {
+  const job = span("job", null, 0, {}, { lasts: 100 });
+  const step = (at, ...attributes) =>
+    chat(`m${at}`, "job", at, 100 + at, Object.assign({}, ...attributes), { lasts: 2 });
+  const read = (id) => asks(id, "read", { path: "a" });
+  const answer = { ...says({ type: "text", content: "so" }), ...finishes("stop") };
+  const OF_RESPONSES_API = { "gen_ai.response.id": "resp_1" };
+
+  it("keeps a loop that runs during another's call apart from it", async () => {
+    const asked = await askSpans([
+      job,
+      step(10, prompted("mend"), read("a")),
+      step(20, handsBack("a", "x"), asks("b", "delegate", {})),
+      step(30, prompted("look"), read("c")),
+      step(40, handsBack("c", "x"), answer),
+      step(50, handsBack("b", "so"), answer),
+    ]);
+    expect(asked["repeated-calls"].answer.count).toBe(0);
+    expect(asked["usage-by-turn"].answer).toMatchObject({ largest: 380, count: 2 });
+    expect(asked["tool-calls"].answer.count).toBe(3);
+    expect(asked["spawned-by"]).toMatchObject({ verdict: "unknown", exact: [] });
+  });
+
+  it("has lost a response, if a result comes back that none asked for", async () => {
+    const first = step(10, prompted("mend"), read("a"));
+    const asked = await askSpans([job, first, step(30, handsBack("b", "x"), answer)]);
+    expect(callsAndTokens(asked)).toEqual(["unknown", "unknown"]);
+  });
+
+  it.each([
+    ["the Responses API", { ...finishes("stop"), ...OF_RESPONSES_API }, "test"],
+    ["Ollama", { ...finishes("stop"), "gen_ai.provider.name": "ollama" }, "test"],
+    ["a text alone", { ...answer, ...OF_RESPONSES_API }, "@traceloop/instrumentation-openai"],
+  ])("does not prove by the stop of %s that nothing ran or changed", async (_, said, scope) => {
+    const settings = { tools: { write: { does: "edit", path: "path" } } };
+    const asked = await askSpans([job, step(10, said)], settings, scope);
+    expect(verdicts(asked, "tool-calls", "files-changed")).toEqual(["unknown", "unknown"]);
+  });
+});
+
+it("doubts the tokens where a span that is not understood has them in an event", async () => {
+  const events = [["metadata", { prompt_tokens: 5 }]];
+  const asked = await askSpans(within(span("s", "a", 20, {}, { events })));
+  expect(asked["token-usage"].verdict).toBe("unknown");
 });

@@ -322,3 +322,50 @@ it("asks for the HTTP status of a failed request that has no usage", async () =>
   expect((await usageWith({})).missing[0].fix).toContain("HTTP status");
   expect((await usageWith({ "http.response.status_code": 429 })).answer.input).toBe(100);
 });
+
+it("reads Genkit's actions, and takes the cache from the provider's response", async () => {
+  const action = (id, at, type, name, input, output, more) =>
+    span(
+      id,
+      id === "flow" ? null : "flow",
+      at,
+      {
+        "genkit:metadata:subtype": type,
+        "genkit:name": name,
+        "genkit:input": JSON.stringify(input),
+        "genkit:output": JSON.stringify(output),
+      },
+      more,
+    );
+  const raw = {
+    usage: {
+      input_tokens: 5,
+      output_tokens: 2,
+      cache_read_input_tokens: 90,
+      cache_creation_input_tokens: 0,
+    },
+  };
+  const model = (id, at, part) =>
+    action(
+      id,
+      at,
+      "model",
+      "anthropic/claude-x",
+      { messages: [] },
+      {
+        finishReason: "stop",
+        message: { role: "model", content: [part] },
+        usage: { inputTokens: 5, outputTokens: 2 },
+        raw,
+      },
+    );
+  const spans = [
+    action("flow", 0, "flow", "main", "go", "so", { lasts: 99 }),
+    model("m1", 10, { toolRequest: { name: "read", ref: "a", input: { path: "a" } } }),
+    action("t", 20, "tool", "read", { path: "a" }, "x"),
+    model("m2", 30, { text: "so" }),
+  ];
+  const asked = await askSpans(spans);
+  expect(asked["tool-calls"].answer).toEqual({ count: 1, byTool: { read: 1 } });
+  expect(asked["token-usage"].answer).toMatchObject({ input: 190, output: 4 });
+});

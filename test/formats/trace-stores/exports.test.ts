@@ -73,6 +73,10 @@ const EXPORTS = {
   "Phoenix's download": STORY.map(phoenixSpan),
   "Phoenix's download as OTLP": [{ resource_spans: [{ scope_spans: [{ spans: otlpSpans }] }] }],
   "Phoenix's API for OTLP": [{ data: otlpSpans, next_cursor: null }],
+  "CloudWatch's events": otlpSpans.map((one, at) => ({
+    ...mapKeys(one, (key) => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase())),
+    attributes: genai(STORY[at]),
+  })),
   "Phoenix's data frame": STORY.map(phoenixRow),
   "Phoenix's data frame as CSV": csv(STORY.map(phoenixRow), python),
   "Phoenix, with spans of the GenAI conventions": STORY.map((one) => ({

@@ -4,6 +4,7 @@ import { aiLegacy } from "./ai-legacy.ts";
 import type { Dialect, FoundRole } from "./dialect.ts";
 import { adk, mastra, strands, traceloop } from "./frameworks.ts";
 import { genai } from "./genai.ts";
+import { genkit } from "./genkit.ts";
 import { langfuse } from "./langfuse.ts";
 import { langSmith } from "./langsmith.ts";
 import { mlflow } from "./mlflow.ts";
@@ -21,6 +22,7 @@ export const DIALECTS: readonly Dialect[] = [
   mlflow,
   langSmith,
   agentsSdk,
+  genkit,
   genai,
 ];
 

@@ -104,7 +104,7 @@ class MessagePartReader {
         : undefined;
     const tool = name(target.name ?? part.toolName) ?? byType;
     const call: AskedCall = callOf(tool, contentOf(args), this.#out);
-    const id = name(part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId);
+    const id = name(part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId ?? part.ref);
     call.id = id;
     if (isHosted || part.providerExecuted || part.builtin || HOSTED_ID.test(id ?? "")) {
       call.hosted = true;
@@ -137,10 +137,11 @@ class MessagePartReader {
     });
   }
 
-  /** Gemini and Bedrock name the kind of a part by its key. */
+  /** Gemini, Bedrock and Genkit name the kind of a part by its key. */
   #addUntyped(part: JsonObject, item: unknown): void {
-    const call = part.function_call ?? part.functionCall ?? part.toolUse;
-    const result = part.function_response ?? part.functionResponse ?? part.toolResult;
+    const call = part.function_call ?? part.functionCall ?? part.toolUse ?? part.toolRequest;
+    const result =
+      part.function_response ?? part.functionResponse ?? part.toolResult ?? part.toolResponse;
     if (call) this.addCall(object(call));
     else if (result) this.#addResultPart(object(result));
     else this.addText(part.content ?? part.text ?? item);
@@ -150,7 +151,7 @@ class MessagePartReader {
   #addResultPart(part: JsonObject): void {
     const output = object(part.output);
     this.addResult(
-      part.tool_use_id ?? part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId,
+      part.tool_use_id ?? part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId ?? part.ref,
       part.response ??
         part.result ??
         output.value ??

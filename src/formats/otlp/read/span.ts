@@ -1,7 +1,7 @@
 import type { Builder } from "../../../builder/builder.ts";
 import { sizeOfData } from "../../../builder/content.ts";
 import { typeLabel } from "../../../builder/unread.ts";
-import { count, name, number } from "../../../builder/values.ts";
+import { count, name, number, object, objects } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { textOf } from "../../../input/text.ts";
 import type { Usage } from "../../../model/facts.ts";
@@ -153,6 +153,8 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
   const embeds = note.role === "embedding";
   const purpose = embeds ? "other" : undefined;
   const responseId = name(raw.id ?? fact(reading, "responseId"));
+  const hidesCalls = !said.at(-1)?.calls[0] && producerOf(span)?.hidesCalls?.(span, responseId);
+  if (hidesCalls && note.finish === "completed") note.finish = undefined;
   const tier = name(raw.tier ?? fact(reading, "tier") ?? tierIn(span.attributes));
   if (embeds) Object.assign(usage, { output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0 });
   note.model = {
@@ -170,7 +172,7 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
     inferred,
     sumsLoop: inside.sumsLoop,
     usedHostedTool: raw.usedHostedTool || Boolean(usage.webSearches) || undefined,
-    reply: replyIn(response, said, reading, note.finish === "tools"),
+    reply: replyIn(response, said, reading, hidesCalls || note.finish === "tools"),
   };
 }
 
@@ -238,6 +240,9 @@ export function readSpan(
     // A known producer's new kind of span is bookkeeping, unless it has usage or names a call.
     const mayBe =
       couldBe(attributes, name(span.name)) ??
+      objects(span.events)
+        .map((event) => couldBe(object(event.attributes)))
+        .find(Boolean) ??
       (found === "unknown" && !known ? "anything" : undefined);
     if (mayBe || found === "unknown") {
       const label = out.unknownType(first(attributes, dialect?.keys.role) ?? span.name, "span ");

@@ -27,7 +27,9 @@ const CLASS_NAME = /^[\w.:$-]{1,80}$/;
 /** Classes of exception that are no failure, as a type or at the head of a message or a stack. */
 const thrownAs = (classes: string) => new RegExp(`^(?:[\\w.]+\\.)?(?:${classes})(?:$|[:(])`, "m");
 /** Python prints a `GraphInterrupt` as `(Interrupt(value=...),)`. */
-const PAUSE = thrownAs("GraphInterrupt|\\(Interrupt|NodeInterrupt|ApprovalRequired|CallDeferred");
+const PAUSE = thrownAs(
+  "GraphInterrupt|\\(Interrupt|NodeInterrupt|ApprovalRequired|CallDeferred|ToolInterruptError",
+);
 const JUMP = thrownAs("ParentCommand");
 const CANCELLATION = thrownAs("KeyboardInterrupt|CancelledError|AbortError");
 

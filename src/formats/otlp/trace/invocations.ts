@@ -23,6 +23,8 @@ export interface Execution extends Position {
 export interface Invocation extends Position {
   /** The agent's span. Work outside any has none, nor has a tool that runs a loop of its own. */
   span?: SpanNote;
+  /** Stands in for the span of a loop that has none, and ran during another loop's call. */
+  beside?: SpanNote;
   fragment?: string;
   parent?: Invocation;
   spawnedBy?: Execution;

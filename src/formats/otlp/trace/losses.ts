@@ -2,7 +2,7 @@ import { notUnderstood } from "../../../builder/unread.ts";
 import { isMissing } from "../../../model/cell.ts";
 import { LOSABLE_TABLES, type LossFacts, type Position } from "../../../model/facts.ts";
 import { AI_LEGACY_SCHEME } from "../dialects/ai-legacy.ts";
-import { isOpen } from "../notes.ts";
+import { isOpen, type Returned } from "../notes.ts";
 import { producerNamed } from "../producers.ts";
 import { NO_TRACE } from "../read/reader.ts";
 import { SAMPLED_TURNS } from "../read/sampling.ts";
@@ -41,6 +41,7 @@ const SIGNS = {
     tables: ["toolCalls", "edits", "messages"],
   },
   unasked: lostSpans("a tool span runs a call that no response asks for"),
+  returned: lostSpans("a request holds the result of a call that no response asks for"),
   bareStep: {
     ...lostSpans("a step failed, and the span of its request never came"),
     fix: "End the span of a request whose stream breaks off.",
@@ -174,6 +175,19 @@ function* lostModelSpans({ invocations, linked, unasked }: Trace): Generator<Pos
   }
 }
 
+/** Where only model calls have spans, a result in the middle of a turn may be all that is left of one. */
+function resultsOfLostResponses(trace: Trace): Position[] {
+  if (trace.hasAgentSpans || trace.hasToolSpans) return [];
+  return trace.invocations.flatMap((invocation) => {
+    const steps = stepsOf(invocation);
+    const asked = steps.map(({ model }) => model.reply?.calls);
+    if (!asked.every((calls) => calls?.every(({ id }) => id))) return [];
+    const known = new Set(steps[0]?.span.input?.results.map(({ id }) => id));
+    const isUnasked = ({ id }: Returned) => !known.has(id) && trace.returns.get(id)?.asks === 0;
+    return steps.filter(({ span }) => span.input?.results.some(isUnasked));
+  });
+}
+
 /** A trace as a kill leaves it: with no root, and a last response that asks for a tool. */
 function breaksOff({ roots, invocations, orphans }: Trace): boolean {
   if (roots.length > 0 || orphans.length === 0) return false;
@@ -235,6 +249,7 @@ export function signsOfLoss(trace: Trace, toolsElsewhere: boolean): LossSign[] {
       toolsElsewhere && trace.id === NO_TRACE ? trace.unrun.map(({ response }) => response) : [],
     ],
     ["unasked", lostModelSpans(trace)],
+    ["returned", resultsOfLostResponses(trace)],
     ["unanswered", trace.invocations.filter(lacksLastResponse)],
     ["refused", spanless],
     ["bareStep", trace.nodes.filter(isBareStep)],

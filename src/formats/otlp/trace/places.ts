@@ -155,12 +155,13 @@ export function placeInvocations(trace: Trace, broken: boolean): Map<Invocation,
   const piece = (trace.id === NO_TRACE && broken) || undefined;
 
   const topPlace = (top: Invocation): InvocationPlace => {
-    const { span } = top;
+    const span = top.span ?? top.beside;
     const agent = span?.agentName;
-    const beside = parent === SIDE_BY_SIDE && top !== lead;
+    const beside = top.beside || (parent === SIDE_BY_SIDE && top !== lead);
     const conversation = piece ? undefined : (top.conversation ?? (beside ? undefined : common));
-    const apart = span && agent !== lead?.span?.agentName;
-    const session = conversation ?? (apart ? `${traceName}/${agent ?? span.id}` : traceName);
+    const apart = span && (top.beside || agent !== lead?.span?.agentName);
+    const session =
+      conversation ?? (apart ? `${traceName}/${(top.span && agent) ?? span.id}` : traceName);
     const anonymous = conversation === undefined && trace.id === NO_TRACE ? true : undefined;
     const facts = { ...writerOf(trace, top), agent, parent, anonymous, piece } as const;
     const shared = conversation !== undefined;

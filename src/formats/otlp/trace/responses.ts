@@ -1,6 +1,7 @@
 import { isMissing } from "../../../model/cell.ts";
 import type { LossFacts, Position } from "../../../model/facts.ts";
 import type { ModelNote, SpanNote, ToolNote } from "../notes.ts";
+import { isOfResponsesApi } from "../producers.ts";
 import { completed, reconciled } from "../read/usage.ts";
 
 /** One model call, which several layers of instrumentation may each have wrapped in a span. */
@@ -64,6 +65,8 @@ export function callsTools({ span, model }: Response): boolean | undefined {
   if (span.finish === "tools" || calls?.some(({ hosted }) => !hosted)) return true;
   if (unread || model.usedHostedTool) return undefined;
   if (calls) return false;
-  // Gemini has one finish reason for an answer and for a call.
-  return span.finish === "completed" && !/gemini/i.test(`${model.model}`) ? false : undefined;
+  // These have one finish reason for an answer and for a call.
+  const isAlike =
+    /gemini|ollama/i.test(`${model.provider} ${model.model}`) || isOfResponsesApi(model.responseId);
+  return span.finish === "completed" && !isAlike ? false : undefined;
 }

@@ -7,6 +7,7 @@ import {
   stepsOf,
   type UnreadSpan,
 } from "./invocations.ts";
+import { splitLoops } from "./loops.ts";
 import { type Pairing, pairCalls } from "./pairing.ts";
 import { type Returns, returnsIn } from "./returns.ts";
 import type { Tree } from "./tree.ts";
@@ -85,8 +86,10 @@ function findLoops(invocation: Invocation): RollUp[] {
 }
 
 export function assembleTrace(id: string, tree: Tree, sorted: Invocations): Trace {
-  const invocations = withoutCutOffProxies(withoutCopies(sorted.all));
   const { roots, nodes } = tree;
+  const found = withoutCutOffProxies(withoutCopies(sorted.all));
+  const hasOnlyModels = !nodes.some(({ span }) => span.agent ?? span.tool);
+  const invocations = hasOnlyModels ? found.flatMap(splitLoops) : found;
   const rollUps = [...sorted.rollUps, ...invocations.flatMap(findLoops)];
   const spansHoldResults = nodes.some(({ span }) => holdsResult(span));
   const flat = roots.length > 1 && roots.some(({ span }) => span.model ?? span.tool);

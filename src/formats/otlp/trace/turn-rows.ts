@@ -58,7 +58,11 @@ function endOf(whole: SpanNote, invocation: Invocation): Cell<TurnEnd> | undefin
 }
 
 /** The span that lasts as long as the invocation. One that never came leaves its turn open. */
-function wholeSpan({ span, spawnedBy }: Invocation, { roots }: Trace): SpanNote | undefined {
+function wholeSpan(
+  { span, spawnedBy, beside }: Invocation,
+  { roots }: Trace,
+): SpanNote | undefined {
+  if (beside) return beside;
   // A log record is no span.
   const [first, ...others] = roots
     .map((root) => root.span)
