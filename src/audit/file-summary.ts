@@ -7,7 +7,10 @@ import type { RunResult } from "./run-result.ts";
 
 /** What an audit says of the files, as against the runs in them. */
 export type FileSummary = Omit<Audit["log"], "schemes" | "producers" | "runs" | "sessions"> &
-  Pick<Audit, "warnings">;
+  Pick<Audit, "warnings"> & {
+    /** The files that may hold runs, and could not be looked into. */
+    unseen: string[];
+  };
 
 const MOST_NAMED = 20;
 
@@ -44,6 +47,7 @@ export function summariseFiles(log: Log, run?: Pick<RunResult, "id" | "files">):
       .flatMap(({ file, damage }) => damage?.lines.map((line) => ({ file, line })) ?? [])
       .slice(0, MOST_CITATIONS),
     unknownTypes: Object.fromEntries([...unknownTypes].sort(([a], [b]) => (a < b ? -1 : 1))),
+    unseen: files.filter(({ unseen, records }) => unseen && records === 0).map(({ file }) => file),
     warnings: [
       ...unreadFiles(log),
       ...[...log.formatsFound()].flatMap(([format, seen]) => format.warnings?.(seen) ?? []),

@@ -5,7 +5,7 @@ import { VERSION } from "../model/version.ts";
 import type { Audit, RunVerdicts } from "./audit-schema.ts";
 import type { FileSummary } from "./file-summary.ts";
 import { FixTotals } from "./fixes.ts";
-import { gapFinder } from "./gaps.ts";
+import { gapFinder, unseenGap } from "./gaps.ts";
 import { EvidenceTotals, SchemeTotals } from "./log-totals.ts";
 import { QuestionTotals } from "./question-totals.ts";
 import { evidenceFor, type RunResult } from "./run-result.ts";
@@ -53,7 +53,7 @@ export interface SummaryOptions {
 
 /** Adds up the results of a log's runs. It keeps none of them, so they can come one at a time. */
 export function foldResults(
-  { warnings, ...reading }: FileSummary,
+  { warnings, unseen, ...reading }: FileSummary,
   results: Iterable<RunResult>,
   questions: readonly Question[],
   { without, perRun }: SummaryOptions,
@@ -69,7 +69,9 @@ export function foldResults(
 
   for (const result of results) {
     const gapsAt = gapFinder(result);
-    const sampling = gapsAt(result.sampling);
+    let sampling = gapsAt(result.sampling);
+    if (counts.runs === 0 && unseen.length > 0)
+      sampling = [...sampling, unseenGap(unseen, result.schemes[0])];
     counts.runs++;
     counts.sessions += result.sessions - result.absentSessions;
     roots.add(result.id);

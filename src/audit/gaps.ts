@@ -65,6 +65,21 @@ function keyed(gap: Gap): KeyedGap {
   };
 }
 
+/** Like a sampler, a file that was left out spoils the totals, and no answer about one run. */
+export const unseenGap = (files: readonly string[], scheme: Gap["scheme"]): KeyedGap =>
+  keyed({
+    evidence: "capture-boundaries",
+    scheme,
+    cause: "sampled",
+    detail: "a file that may hold more runs could not be read",
+    fix: "Make the file readable, as the warning about it says, or leave it out.",
+    setting: undefined,
+    kind: "loss",
+    lacking: files.length,
+    at: files.slice(0, MOST_CITATIONS).map((file) => ({ file, line: 1 })),
+    hints: [],
+  });
+
 export type GapsAt = (indexes: readonly number[]) => readonly KeyedGap[];
 
 /** Makes the function that looks up a run's gaps by their indexes. */

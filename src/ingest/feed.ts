@@ -115,10 +115,11 @@ export class Feed implements RecordSink {
     this.#damage.torn = false;
   }
 
-  unreadable(cause: string): void {
+  unreadable(cause: string, unseen?: boolean): void {
     // What is missing of an archive of logs may belong to any run, so no answer would be safe.
     if (this.#facts.holdsLogs) throw new UserError(`${this.#file}: ${cause}; audit a whole copy`);
     this.#facts.unread = cause;
+    if (unseen) this.#facts.unseen = true;
   }
 
   entry(file: string): Feed {

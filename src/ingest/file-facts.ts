@@ -27,6 +27,8 @@ export interface FileFacts<Data extends Bytes = Bytes> {
   holdsLogs?: true;
   /** Why it was not read, if it was named or may hold a log. */
   unread?: string;
+  /** Its content could not be seen, so it may hold runs. */
+  unseen?: true;
   /** 0 if no format recognised it. */
   records: number;
   damage?: Damage;
@@ -63,6 +65,7 @@ export function addPart(whole: FileFacts, part: FileFacts): void {
   whole.archive ??= part.archive;
   whole.holdsLogs ??= part.holdsLogs;
   whole.unread ??= part.unread;
+  whole.unseen ??= part.unseen;
   whole.records += part.records;
   if (part.damage)
     whole.damage = whole.damage ? bothDamages(whole.damage, part.damage) : part.damage;

@@ -21,7 +21,7 @@ export interface RecordSink {
   /** After how many bytes to give the file up. Infinite once it has had a record that it knows. */
   readonly searchLimit?: number;
   /** The file may hold a log, and cannot be read, or not to its end. */
-  unreadable?(cause: string): void;
+  unreadable?(cause: string, unseen?: boolean): void;
   /** The file is an archive: returns the sink for a file in it. By default, this one takes all. */
   entry?(file: string): RecordSink;
 }

@@ -2,7 +2,7 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "h
 import { compressors } from "hyparquet-compressors";
 import type { RecordSink } from "./decoder.ts";
 import type { JsonObject } from "./json.ts";
-import { GiveUp } from "./stream/stage.ts";
+import { Unseen } from "./stream/stage.ts";
 
 const inMicroseconds = (microseconds: bigint) => {
   const date = new Date(Number(microseconds / 1000n)).toISOString();
@@ -28,7 +28,7 @@ function plain(value: unknown): unknown {
 }
 
 const giveUp = (): never => {
-  throw new GiveUp(
+  throw new Unseen(
     "it is Parquet that is cut short, damaged, or in a pipe or an archive; save a whole copy as a file",
   );
 };

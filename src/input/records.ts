@@ -12,7 +12,7 @@ import {
   PrefixRemover,
   prefixesIn,
 } from "./stream/line-prefixes.ts";
-import { GiveUp, Sniffer, type Stage } from "./stream/stage.ts";
+import { GiveUp, Sniffer, type Stage, Unseen } from "./stream/stage.ts";
 
 export const HEAD_FOR_DECODERS = 2 ** 16;
 
@@ -46,7 +46,7 @@ let zstd: typeof import("./stream/zstd.ts") | undefined;
 function asUtf8(head: Buffer, next: Stage): Stage {
   const magic = head.toString("hex");
   const [, cause] = UNREADABLE.find(([start]) => start.test(magic)) ?? [];
-  if (cause) throw new GiveUp(cause);
+  if (cause) throw new Unseen(cause);
   const encoding = utf16Of(head);
   if (!encoding) return next;
   const text = new TextDecoder(encoding);
@@ -101,7 +101,7 @@ export class RecordReader {
         await next.stop(stop);
         const { searchLimit = Infinity } = this.#sink;
         if (!stop.final || !stop.flaw || searchLimit === Infinity) return;
-        throw new GiveUp("its compressed data is cut short or damaged");
+        throw new Unseen("its compressed data is cut short or damaged");
       },
     };
   }
@@ -139,7 +139,7 @@ export class RecordReader {
 
   async #unpacker(head: Buffer): Promise<Stage> {
     if (SPREADSHEET.test(this.#file)) throw new GiveUp("it is a spreadsheet; save it as CSV");
-    if (this.#depth >= DEEPEST_ARCHIVE) throw new GiveUp("it lies in too many archives; unpack it");
+    if (this.#depth >= DEEPEST_ARCHIVE) throw new Unseen("it lies in too many archives; unpack it");
     const { Untar, readZip } = await import("./stream/archive.ts");
     if (isTar(head)) return new Untar(this.#readEntry);
     await readZip(this.#file, this.#readEntry);
@@ -164,7 +164,7 @@ export class RecordReader {
     } catch (error) {
       if (!(error instanceof GiveUp)) throw error;
       this.givenUp = true;
-      if (error.message) this.#sink.unreadable?.(error.message);
+      if (error.message) this.#sink.unreadable?.(error.message, error instanceof Unseen);
     }
   }
 }

@@ -5,7 +5,7 @@ import type { Database } from "node-sqlite3-wasm";
 import { fileChunks } from "./chunks.ts";
 import type { Decoder } from "./decoder.ts";
 import { isObject, type JsonObject } from "./json.ts";
-import { GiveUp } from "./stream/stage.ts";
+import { GiveUp, Unseen } from "./stream/stage.ts";
 
 const MAGIC = "SQLite format 3\0";
 /** It changes whenever the write-ahead log starts over. */
@@ -53,7 +53,7 @@ function copyDatabase(file: string, copy: string): void {
     if (existsSync(wal)) copyFileSync(wal, `${copy}-wal`, constants.COPYFILE_FICLONE);
     if (state() === before) return;
   }
-  throw new GiveUp("the database kept changing while it was copied; try again");
+  throw new Unseen("the database kept changing while it was copied; try again");
 }
 
 function* rowsOf(database: Database, sql: string, values: string[]): Generator<JsonObject> {
@@ -77,7 +77,7 @@ export const sqliteDecoder = (store: SqliteStore): Decoder => ({
   async read(_, sink, file) {
     const isFile = existsSync(file) && statSync(file).isFile();
     if (!isFile || startOf(file, MAGIC.length) !== MAGIC) {
-      throw new GiveUp("it is a database; unpack it with its -wal file, and name the file");
+      throw new Unseen("it is a database; unpack it with its -wal file, and name the file");
     }
     const { default: sqlite } = await import("node-sqlite3-wasm");
     const folder = mkdtempSync(join(tmpdir(), "answerable-"));
@@ -99,7 +99,7 @@ export const sqliteDecoder = (store: SqliteStore): Decoder => ({
     } catch (error) {
       if (!(error instanceof sqlite.SQLite3Error)) throw error;
       if (line > 0) sink.damaged(line + 1);
-      throw new GiveUp(`the database cannot be read to its end (${error.message})`);
+      throw new Unseen(`the database cannot be read to its end (${error.message})`);
     } finally {
       database?.close();
       rmSync(folder, { recursive: true, force: true });

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { createTarDecoder, type ParsedTarEntry } from "modern-tar";
 import { openPromise } from "yauzl";
 import { UserError } from "../../model/user-error.ts";
-import { GiveUp, type Stage, type Stop } from "./stage.ts";
+import { type Stage, type Stop, Unseen } from "./stage.ts";
 
 /** Reads one file of an archive. It may stop before the end of `content`. */
 export type ReadEntry = (name: string, content: AsyncIterable<Uint8Array>) => Promise<void>;
@@ -11,7 +11,7 @@ export type ReadEntry = (name: string, content: AsyncIterable<Uint8Array>) => Pr
 const DAMAGED = "the archive is cut short or damaged";
 
 /** A limit that a file in the archive breaks is the user's to hear of. */
-const asDamage = (error: unknown) => (error instanceof UserError ? error : new GiveUp(DAMAGED));
+const asDamage = (error: unknown) => (error instanceof UserError ? error : new Unseen(DAMAGED));
 
 /** Hands over the files of a tar as they go by. Nothing is written to disk. */
 export class Untar implements Stage {
@@ -34,7 +34,7 @@ export class Untar implements Stage {
     if (!final) return;
     await this.#writer.close().catch(() => {});
     await this.#finish();
-    if (flaw) throw new GiveUp(DAMAGED);
+    if (flaw) throw new Unseen(DAMAGED);
   }
 
   async #finish(): Promise<void> {
@@ -61,20 +61,20 @@ async function* checked(content: AsyncIterable<Buffer>, expected: number) {
 /** A zip lists its files at its end, so it is read from the disk and not as a stream. */
 export async function readZip(file: string, readEntry: ReadEntry): Promise<void> {
   if (!isOnDisk(file))
-    throw new GiveUp("it is a zip in a pipe or in another archive; save it as a file");
+    throw new Unseen("it is a zip in a pipe or in another archive; save it as a file");
   try {
     const zip = await openPromise(file);
     for await (const entry of zip.eachEntry()) {
       if (entry.fileName.endsWith("/")) continue;
       if (!entry.canDecodeFileData()) {
-        throw new GiveUp(
+        throw new Unseen(
           "the zip is encrypted, or compressed otherwise than by deflate; unpack it",
         );
       }
       await readEntry(entry.fileName, checked(await zip.openReadStreamPromise(entry), entry.crc32));
     }
   } catch (error) {
-    throw error instanceof GiveUp ? error : asDamage(error);
+    throw error instanceof Unseen ? error : asDamage(error);
   }
 }
 

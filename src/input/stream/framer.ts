@@ -5,7 +5,7 @@ import { CLOSE_ARRAY, COMMA, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, Window } from "..
 import { Scanner } from "../scan/scanner.ts";
 import { FieldSelection } from "../scan/selection.ts";
 import { INCOMPLETE, MALFORMED, ScanError, TOO_DEEP } from "../scan/walker.ts";
-import { GiveUp, type Stop } from "./stage.ts";
+import { GiveUp, type Stop, Unseen } from "./stage.ts";
 
 const JSON_NAME = /\.(?:nd)?jsonl?(?:\.\w+)?$/i;
 const BYTE_ORDER_MARK = "\xef\xbb\xbf";
@@ -86,7 +86,7 @@ export class Framer {
     const line = this.#firstBadRecord;
     if (!this.#sink.named && !JSON_NAME.test(this.#file)) return;
     if (line !== undefined) throw new GiveUp(`the JSON that begins on line ${line} is not valid`);
-    if (isOpen) throw new GiveUp("its JSON is cut short");
+    if (isOpen) throw new Unseen("its JSON is cut short");
   }
 
   whole(): JsonObject {

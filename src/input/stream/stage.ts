@@ -20,6 +20,9 @@ export interface Stage {
 /** Thrown to stop reading a file. A message tells the user why a log in it would go unread. */
 export class GiveUp extends Error {}
 
+/** What the file holds could not be seen, so it may be runs that the totals lack. */
+export class Unseen extends GiveUp {}
+
 /** Hands over decompressed bytes in pieces of the size that is quickest to scan. */
 export async function writeInWindows(next: Stage, bytes: Uint8Array): Promise<void> {
   for (let at = 0; at < bytes.length; at += WINDOW_SIZE) {

@@ -42,7 +42,7 @@ function listRuns(
   room: number,
 ): Pick<RunDetails, "listed" | "drawn"> {
   const { questions } = auditor;
-  const reading = summariseFiles(auditor.log);
+  const reading = { ...summariseFiles(auditor.log), unseen: [] };
   const views = new Map<string, string>();
   const drawn: JudgedRun[] = [];
   for (const judged of auditor.runs({ ids: new Set(runs.map(({ name }) => name)) })) {
