@@ -6,6 +6,8 @@ export interface CallTemplate {
   arguments: JsonObject | string;
   /** Where `tool` only runs a script: the tool that the script calls. */
   runs?: string;
+  /** What it says in place of a result that it gave before. */
+  ifSame?: string;
 }
 
 /**

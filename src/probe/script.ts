@@ -1,7 +1,7 @@
 import type { ProbeCall } from "../config/probe.ts";
 import type { CallTemplate, KnownAgent } from "../formats/known-agent.ts";
 
-export interface ScriptCall extends ProbeCall, Pick<CallTemplate, "runs"> {
+export interface ScriptCall extends ProbeCall, Pick<CallTemplate, "runs" | "ifSame"> {
   /** It ends the subagent, so no result of it comes back. */
   isLast?: true;
 }

@@ -51,7 +51,8 @@ const gistOf = ({ result }: PlayedCall) => result?.text.match(MARKER)?.join() ??
 
 function outcomeOf(played: PlayedCall, previous?: PlayedCall): TrueCall["outcome"] {
   const { call, result } = played;
-  if (!call.isLast && !result?.text.includes(call.shows ?? "")) return undefined;
+  const isSame = previous && call.ifSame && result?.text.includes(call.ifSame);
+  if (!call.isLast && !isSame && !result?.text.includes(call.shows ?? "")) return undefined;
   const failed = hasFailed(played);
   // A command that was meant to pass and did not has an exit code that nobody knows.
   if (failed && call.exitCode === 0) return undefined;
@@ -59,7 +60,7 @@ function outcomeOf(played: PlayedCall, previous?: PlayedCall): TrueCall["outcome
     failed,
     exitCode: call.exitCode,
     edited: failed ? undefined : call.edits,
-    resultChanged: previous !== undefined && gistOf(previous) !== gistOf(played),
+    resultChanged: previous !== undefined && !isSame && gistOf(previous) !== gistOf(played),
     failedBefore: previous !== undefined && hasFailed(previous),
   };
 }

@@ -109,7 +109,8 @@ test("a request that only the telemetry has is a side call", async () => {
 test("a file that is said to be unchanged gave the same result", async () => {
   const read = (id, output) => call(id, "read_file", { file_path: "a" }, { output });
   const again = read("b", "[File a unchanged since last read in this session]");
-  const asked = await ask(transcript([prompt(), read("a", "one"), again, reply()]));
+  const later = read("c", "Wasted call — file a unchanged since it was last read");
+  const asked = await ask(transcript([prompt(), read("a", "one"), again, later, reply()]));
   expect(asked["repeat-results"].answer.count).toBe(0);
 });
 
@@ -188,4 +189,32 @@ test("cache writes with a rate of their own leave the cost a bound", async () =>
   const asked = await withExits([prompt(), request({ model }), said], exit(1));
   expect(asked["token-usage"].answer).toMatchObject({ input: 100, cacheWrite: null });
   expect(asked.cost.verdict).toBe("unknown");
+});
+
+test("telemetry in a file of its own is joined to its chat", async () => {
+  const event = (uiEvent) => system("ui_telemetry", { uiEvent });
+  const refused = () => event({ "event.name": "qwen-code.api_error", status_code: 429 });
+  const records = transcript([
+    prompt(),
+    record("system", [{ text: "yolo" }], { subtype: "permission_context_snapshot" }),
+    event({ "event.name": "request_lifecycle" }),
+    refused(),
+    call("a", "tool_call", { name: "edit", arguments: { file_path: "a" } }, { output: "ok" }),
+    request({ prompt_id: "compaction" }),
+    prompt(),
+    refused(),
+  ]);
+  const isEvent = ({ subtype }) => subtype === "ui_telemetry";
+  const chat = records
+    .filter((one) => !isEvent(one))
+    .map((one, n, all) => ({ ...one, parentUuid: all[n - 1]?.uuid ?? null }));
+  const beside = { "s.telemetry.json": records.filter(isEvent), "usage_record.jsonl": [exit(2)] };
+  const { asked } = await auditFiles({ "s.jsonl": chat, ...beside });
+  expect(asked["tool-calls"].answer.byTool).toEqual({ edit: 1 });
+  expect(asked["usage-by-turn"].answer.largest).toBe(200);
+  expect(asked["model-retries"].atLeast.count).toBe(1);
+  expect(asked["turn-endings"].atLeast).toMatchObject({ count: 2, byEnding: { error: 1 } });
+  const other = transcript([prompt(), reply()]).map((one) => ({ ...one, sessionId: "t" }));
+  const withoutChat = await auditFiles({ "t.jsonl": other, ...beside });
+  expect(withoutChat.asked["tool-calls"].verdict).toBe("unknown");
 });

@@ -61,7 +61,7 @@ const SCHEME: Scheme = {
     "command-effects": never("`git diff` shows what Qwen Code's commands changed."),
   },
   blindSpots: [
-    "The HTTP client sends a failed request again up to three times, and only a fourth failure is recorded.",
+    "In release 0.24 the HTTP client sends a failed request again up to three times, and only a fourth failure is recorded.",
     "Some requests, as to recall a memory, judge a command or suggest a prompt, are only in the totals of `usage_record.jsonl`. Without that file, tokens and cost are lower bounds.",
     "No finish reason is kept, so an answer cannot be told from a text that a limit cut short.",
     "Cache writes are not counted apart, so the cost is a lower bound where they have a rate of their own.",
@@ -81,7 +81,8 @@ const isExit = (record: JsonObject) =>
 const recognises = (record: JsonObject) =>
   isMeta(record) ||
   isExit(record) ||
-  ("parentUuid" in record && Array.isArray(object(record.message).parts));
+  ("parentUuid" in record &&
+    (Array.isArray(object(record.message).parts) || record.subtype === "ui_telemetry"));
 
 /** The chat recordings of Qwen Code, with those of its subagents. */
 export const qwenCode: Format<QwenNote> = {

@@ -1,5 +1,6 @@
 import type { RecordPlace, ResponseEvent } from "../../builder/events.ts";
 import type { Note } from "../../builder/sink.ts";
+import type { Cell } from "../../model/cell.ts";
 import type { ToolCallFacts, TotalFacts } from "../../model/facts.ts";
 
 /** The notes of one session and its subagents, by kind. `agent` is left out for the session's own. */
@@ -9,6 +10,9 @@ interface Kinds {
   response: { agent?: string; key: string; model?: string; thinks: boolean; estimate?: number };
   /** One that the telemetry has. It is the response with this `key`, if there is one. */
   request: { agent?: string; key: string; place: RecordPlace; facts: ResponseEvent };
+  failure: { agent?: string; place: RecordPlace; facts: ResponseEvent };
+  /** A prompt of the session's own, by whose time the telemetry finds its turn. */
+  turn: { turn: Cell<string>; from: number };
   /** A subagent's call, as the telemetry has it. */
   call: { agent: string; place: RecordPlace; facts: ToolCallFacts };
   meta: { agent: string; parent?: string; spawnCall?: string };

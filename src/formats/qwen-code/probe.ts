@@ -10,14 +10,15 @@ export const qwenCodeAgent: KnownAgent = {
     ".qwen/settings.json": {
       general: { enableAutoUpdate: false },
       privacy: { usageStatisticsEnabled: false },
+      tools: { visible: ["agent"] },
     },
   },
   logs: { "session log": ".qwen" },
   tools: {
-    // Without a range, a second read says only that the file is unchanged.
     read: {
       tool: "read_file",
-      arguments: { file_path: "{workspace}/{path}", offset: 0, limit: 9 },
+      arguments: { file_path: "{workspace}/{path}" },
+      ifSame: "unchanged since",
     },
     command: { tool: "run_shell_command", arguments: { command: "{command}" } },
     edit: {

@@ -9,14 +9,17 @@ import { EMPTY, type MissingReason } from "../../model/cell.ts";
 import type { LossFacts } from "../../model/facts.ts";
 import { words } from "../declare.ts";
 import { type QwenNote, sessionIdOf } from "./notes.ts";
-import { outcomeOf, resultOf, showsDiff } from "./tools.ts";
+import { outcomeOf, resultOf, showsDiff, unbridged } from "./tools.ts";
 import { isEstimate, USAGE } from "./usage.ts";
 
 const BOOKKEEPING = new Set<unknown>(
   words(`slash_command at_command attribution_snapshot file_history_snapshot rewind session_model
     session_source session_sources_snapshot session_artifact_event session_artifact_snapshot
-    parent_session user_text_elements branch_checkpoint`),
+    parent_session user_text_elements branch_checkpoint goal_turn_end`),
 );
+
+/** These enter the context as reminders. */
+const SNAPSHOTS = new Set<unknown>(["permission_context_snapshot", "memory_catalog_snapshot"]);
 
 const DECISIONS = new Map<unknown, { decision: "allowed" | "denied"; decidedBy: string }>([
   ["auto_accept", { decision: "allowed", decidedBy: "policy" }],
@@ -49,6 +52,8 @@ export class QwenReader {
   readonly #session: SessionBuilder;
   readonly #seen = new Set<unknown>();
   readonly #timesSeen = new Map<string, number>();
+  /** Later releases keep the telemetry in a file of its own, whose records name the chat's. */
+  #isChat = false;
   #response: { key: string; size: number } | undefined;
 
   constructor(first: JsonObject, out: Builder<QwenNote>) {
@@ -61,19 +66,19 @@ export class QwenReader {
       version: name(first.version),
       cwd: name(first.cwd),
     });
-    const isFork = Boolean(first.forkedFrom);
-    out.note(this.#root, `agent ${this.#agent}`, {
-      kind: "transcript",
-      agent: this.#agent,
-      isFork,
-    });
   }
 
   read(record: JsonObject): void {
     const session = this.#session;
     const { uuid, parentUuid, type, subtype } = record;
     if (uuid !== undefined && this.#seen.has(uuid)) return;
-    if (parentUuid && !this.#seen.has(parentUuid)) session.lose(BROKEN_CHAIN);
+    if (!this.#isChat && subtype !== "ui_telemetry") {
+      this.#isChat = true;
+      const [agent, isFork] = [this.#agent, Boolean(record.forkedFrom)];
+      this.#out.note(this.#root, `agent ${agent}`, { kind: "transcript", agent, isFork });
+      if (this.#seen.size > 0) session.lose(BROKEN_CHAIN);
+    }
+    if (this.#isChat && parentUuid && !this.#seen.has(parentUuid)) session.lose(BROKEN_CHAIN);
     this.#seen.add(uuid);
     // A fork opens with copies of its source's records.
     if (record.forkedFrom) return;
@@ -81,11 +86,11 @@ export class QwenReader {
 
     const parts = objects(object(record.message).parts);
     const payload = object(record.systemPayload);
+    const content = type === "assistant" ? [] : parts.flatMap(({ text }) => text ?? []);
     if (type === "user") {
-      const content = parts.flatMap(({ text }) => text ?? []);
       // A subtype marks what nobody typed, such as a subagent's report, or what came mid-turn.
-      if (subtype === undefined) session.prompt({ content });
-      else session.message("context", { content });
+      if (subtype !== undefined) session.message("context", { content });
+      else this.#prompt(content, record);
     } else if (type === "assistant") this.#assistant(record, parts);
     else if (type === "tool_result") {
       for (const { functionResponse } of parts.filter((part) => part.functionResponse)) {
@@ -93,6 +98,8 @@ export class QwenReader {
       }
     } else if (type !== "system") session.unread(type);
     else if (subtype === "ui_telemetry") this.#telemetry(object(payload.uiEvent), record);
+    else if (SNAPSHOTS.has(subtype)) session.message("context", { content });
+    else if (subtype === "microcompaction") session.compaction({ trigger: "micro", partial: true });
     else if (subtype === "chat_compression") {
       const { originalTokenCount: before, newTokenCount: after } = object(payload.info);
       session.compaction({ tokensBefore: count(before), tokensAfter: count(after) });
@@ -100,6 +107,13 @@ export class QwenReader {
       if (payload.titleSource !== "auto") return;
       session.sideCall("title", { key: "title", model: UNMETERED, usage: lackingUsage(UNMETERED) });
     } else if (!BOOKKEEPING.has(subtype)) session.unknownRecord(subtype, record, "system/");
+  }
+
+  #prompt(content: unknown, { timestamp }: JsonObject): void {
+    this.#session.prompt({ content });
+    const [turn, from] = [this.#session.turn, time(timestamp) ?? Infinity];
+    if (!this.#agent)
+      this.#out.note(this.#root, `turn ${turn} ${from}`, { kind: "turn", turn, from });
   }
 
   /**
@@ -143,7 +157,7 @@ export class QwenReader {
       const said = { outputSize: response.size || EMPTY, callsTools: calls.length > 0 };
       session.amend("modelCalls", response.key, said);
     }
-    for (const { id, name: tool, args: input } of calls) {
+    for (const { id, name: tool, args: input } of calls.map(unbridged)) {
       session.call({ id: name(id), tool: name(tool), input, diff: showsDiff(input) });
       if (tool === "exec") session.lose(SCRIPT);
     }
@@ -170,20 +184,19 @@ export class QwenReader {
       };
       const response = this.#keyOf(`telemetry ${agent}`, usage);
       const key = `request ${agent} ${response}`;
-      // The turn that is open is the session's own, and not a subagent's.
-      const place = { key, time: endTime, byTime: true, turn: agent ? null : session.turn };
+      const place = { key, time: endTime, byTime: true };
       const facts = { ...request, usage: readUsage(usage, USAGE) };
       this.#out.note(this.#root, key, { kind: "request", agent, key: response, place, facts });
     } else if (kind === "api_error") {
-      const purpose = agent === undefined ? undefined : "other";
-      session.response({
+      const place = { key: name(record.uuid), time: endTime, byTime: true };
+      const facts = {
         ...request,
-        purpose,
         outcome: "failed",
         httpStatus: count(event.status_code),
-      });
-      if (agent === undefined) session.mayEndTurn("error");
-    } else if (kind !== "tool_call") session.unknownRecord(kind, record, "ui_telemetry/");
+      } as const;
+      this.#out.note(this.#root, `failure ${place.key}`, { kind: "failure", agent, place, facts });
+    } else if (kind?.endsWith("_lifecycle")) return;
+    else if (kind !== "tool_call") session.unknownRecord(kind, record, "ui_telemetry/");
     else {
       const id = name(event.call_id);
       if (event.decision !== undefined) {

@@ -12,7 +12,8 @@ const SHELL = "run_shell_command";
 const EDIT: Tool = { does: "edit", path: "file_path" };
 const READERS = words(`read_file read_many_files zoom_image grep_search search_file_content glob
   list_directory lsp web_fetch web_search todo_write skill ask_user_question enter_plan_mode
-  exit_plan_mode list_agents tool_search read_mcp_resource structured_output`);
+  exit_plan_mode list_agents tool_search read_mcp_resource structured_output
+  search_memory get_context_remaining get_goal task_list cron_list list_sub_sessions`);
 
 export const TOOLS: ToolTable = new Map<string, Tool>([
   [SHELL, { does: "command", cosmetic: ["description"] }],
@@ -31,6 +32,12 @@ const STATUSES = new Map<unknown, "ok" | "error">([
   ["error", "error"],
   ["cancelled", "error"],
 ]);
+
+/** A tool that the model was not offered at the start is called through `tool_call`. */
+export function unbridged(call: JsonObject): JsonObject {
+  const { name: tool, arguments: args } = object(call.args);
+  return call.name === "tool_call" && tool ? { id: call.id, name: tool, args } : call;
+}
 
 export const showsDiff = (input: unknown): true | undefined =>
   (object(input).content ?? object(input).new_string) !== undefined || undefined;
@@ -53,7 +60,7 @@ const MARKER_LENGTH = 400;
 /** The last lines of a command's result. The process ids are new each time. */
 const ENDING = /\nExit Code: (\S+)\nSignal: .*\n(?:Background PIDs: .*\n)?Process Group PGID: .*/g;
 const BACKGROUND = /^Background shell started/;
-const UNCHANGED = /^\[File [^\n]* unchanged since last read/;
+const UNCHANGED = /^(?:\[File|Wasted call — file) [^\n]* unchanged since (?:it was )?last read/;
 const SHORTENED = /^(?:Tool o|O)utput (?:was )?too large|^<persisted-output>/;
 
 /** `callResult` is the record's `toolCallResult`, which has no status in a subagent's file. */
@@ -69,13 +76,14 @@ export function resultOf(functionResponse: JsonObject, callResult: JsonObject): 
     result: SHORTENED.test(start) ? { cause: "cut" } : undefined,
   };
   if (UNCHANGED.test(start)) result.result = SAME_RESULT;
-  if (name(functionResponse.name) !== SHELL) return result;
+  // A command that was called through `tool_call` has that name here.
+  const { exitCode } = object(callResult.resultDisplay);
+  if (name(functionResponse.name) !== SHELL && exitCode === undefined) return result;
   const text = textOf(content)?.toString() ?? "";
   const written = [...text.matchAll(ENDING)].at(-1)?.[1];
   const wasRefused = result.status === "error" && text !== "" && !filterMark(text);
   const hasNoCode = written !== undefined || wasRefused || BACKGROUND.test(start);
-  result.exitCode =
-    number(object(callResult.resultDisplay).exitCode ?? written) ?? (hasNoCode ? null : undefined);
+  result.exitCode = number(exitCode ?? written) ?? (hasNoCode ? null : undefined);
   result.comparable = text.replace(ENDING, "");
   return result;
 }
