@@ -24,6 +24,10 @@ const known = (cell: Cell<number> | undefined) => (typeof cell === "number" ? ce
 export const wasRefused = ({ refused, httpStatus = 0 }: ModelCallFacts): boolean =>
   refused === true || httpStatus >= 400;
 
+/** A response has some output, unless the log shows that it was empty. */
+const mayHaveOutput = ({ outputSize, outcome = "ok" }: ModelCallFacts) =>
+  outputSize === undefined ? outcome === "ok" : known(outputSize) > 0;
+
 /** The usage without the figures that cannot be true. */
 export function plausibleUsage(usage: ModelCallFacts): Usage {
   const { input, output } = usage;
@@ -43,7 +47,7 @@ export function plausibleUsage(usage: ModelCallFacts): Usage {
     checked = { ...rest, cost, input: ZEROS, cacheRead: ZEROS, cacheWrite: ZEROS };
   }
   // A stream that is metered only as it opens has no output yet.
-  if (output === 0 && isStep(usage) && known(usage.outputSize) > 0) {
+  if (output === 0 && isStep(usage) && mayHaveOutput(usage)) {
     checked = { ...checked, output: ZEROS, reasoning: ZEROS };
   } else if (typeof output === "number" && known(checked.reasoning) > output) {
     checked = { ...checked, output: REASONING_EXCEEDS, reasoning: REASONING_EXCEEDS };
