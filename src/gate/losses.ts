@@ -112,7 +112,11 @@ function lossesOf({ id, missing }: QuestionResult, comparison: Comparison): Miss
     (gap) =>
       !liesWithRun(gap, comparison) && !(gap.cause === "sampled" && isInBaseline(gap, baseline)),
   );
-  if (baseline.questions[id] !== "unknown") return faults;
+  if (baseline.questions[id] !== "unknown") {
+    // A question with two ways to an answer also lacks the way that it never had, which is no loss.
+    const lost = faults.filter(({ evidence }) => baseline.evidence[evidence]?.held !== "none");
+    return lost.length > 0 ? lost : faults;
+  }
   if (isClean(baseline) && wasAnswered(id, baseline))
     return faults.filter((gap) => !isInBaseline(gap, baseline) || isInMostRuns(gap, comparison));
   // The question was unknown for some runs already, so a new fault in a few runs may be chance.

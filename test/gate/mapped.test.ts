@@ -337,3 +337,17 @@ test("arguments that are all an empty object fail, though one call may have none
   expect(failures[0].questions).toContain("repeated-calls");
   expect((await check(session(bare.slice(0, 1)))).passed).toBe(true);
 });
+
+test("output counts that have become zero fail", async () => {
+  const { failures } = await ofFull.check(
+    changed(FULL, "usage.out", (usage, key) => Reflect.set(usage, key, 0)),
+  );
+  expect(failures).toMatchObject([{ evidence: ["output-tokens"] }]);
+  expect(failures[0].message).toContain("a usage of zero is not a measurement");
+});
+
+test("a renamed token count is one failure, which does not advise to ignore the new name", async () => {
+  const { failures } = await ofFull.check(changed(FULL, "usage.in", renameTo("input_tokens")));
+  expect(failures).toMatchObject([{ renamedTo: "usage.input_tokens" }]);
+  expect(failures[0].fix).not.toContain("ignore");
+});

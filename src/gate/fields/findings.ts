@@ -86,7 +86,11 @@ function fieldFinding(changes: readonly FieldChange[], comparison: FieldComparis
   const place = { fields: [path], events, renamedTo };
   const held = layout.evidenceWithin(path).filter((id) => isCalledFor(id, comparison));
   const unsupplied = held.filter((id) => changes.some((one) => !hasStandIn(id, one, comparison)));
-  const shown = losses.filter(({ evidence }) => evidence.some((id) => unsupplied.includes(id)));
+  // The new name is a key that nothing reads, which may be a loss too. Its advice would be to ignore it.
+  const shown = losses.filter(
+    ({ evidence, fix }) =>
+      evidence.some((id) => unsupplied.includes(id)) || (renamedTo && fix?.includes(renamedTo)),
+  );
   const isHidden = (id: EvidenceId) => changes.some((one) => mayBeHidden(id, one, comparison));
   const hidden = shown.length > 0 ? [] : unsupplied.filter(isHidden);
   const questions = unique([
