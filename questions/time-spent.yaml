@@ -13,7 +13,7 @@ answer:
   toolSeconds: { from: toolCalls, sum: seconds, optional: true }
   modelSeconds: { from: modelCalls, where: { purpose: step }, sum: seconds, optional: true }
   byTool: { from: toolCalls, sum: seconds, by: tool, optional: true }
-says: "{seconds} s in turns[; tools {toolSeconds} s][; the model {modelSeconds} s]"
+says: "{seconds|s} in turns[; tools {toolSeconds|s}][; the model {modelSeconds|s}]"
 saysNone: no turn began
 examples:
   - name: the wait between turns does not count

@@ -7,7 +7,7 @@ answer:
   median: { from: toolCalls, percentile: [seconds, 50] }
   p95: { from: toolCalls, percentile: [seconds, 95] }
   p95ByTool: { from: toolCalls, percentile: [seconds, 95], by: tool, optional: true }
-says: "median {median} s, 95% within {p95} s[ ({p95ByTool})]"
+says: "median {median|s}, 95% within {p95|s}[ ({p95ByTool|s})]"
 saysNone: no tool was called
 examples:
   - name: a call that never ended may have been the slowest

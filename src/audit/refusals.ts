@@ -16,7 +16,7 @@ export function refuseEmptyLog(log: Log, name: string, from: string | undefined)
   }
   const advice =
     from === undefined
-      ? `${name}: no record that any format recognises; for a home-grown log, draft a mapping with \`answerable map\``
+      ? `${name}: no record that any format recognises; for a home-grown log, draft a mapping with \`answerable map LOG -o mapping.yaml\`, and give it as --from`
       : `${name}: no record that ${from} recognises; check --from`;
   const isExplained = log.files.size > 0 && [...log.files.values()].every(({ unread }) => unread);
   throw new UserError([...unreadFiles(log), ...(isExplained ? [] : [advice])].join(". "));

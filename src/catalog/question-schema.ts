@@ -23,18 +23,25 @@ const condition = z.union([
 ]);
 
 const querySchema = z.strictObject({
-  from: z.enum(TABLE_NAMES),
-  where: z.record(column, condition).optional().describe("Conditions that a row must all meet."),
+  from: z.enum(TABLE_NAMES).describe("The table."),
+  where: z
+    .record(column, condition)
+    .optional()
+    .describe(
+      "Conditions that must all hold: `column: value`, or `column:` with `not`, `in`, `above`, `below`, `matches` or `doesNotMatch`.",
+    ),
   requires: z.array(column).optional().describe("Columns that each matching row must have."),
-  count: z.literal(true).optional(),
-  sum: column.optional(),
-  max: column.optional(),
+  count: z.literal(true).optional().describe("How many rows match."),
+  sum: column.optional().describe("The sum of a column. Nulls are skipped."),
+  max: column.optional().describe("The largest value of a column."),
   distinct: column.optional().describe("How many different values the column has."),
   values: column.optional().describe("The column's different values."),
   ratio: z
     .tuple([column, column])
     .optional()
-    .describe("One column's sum over another's, or over `count`, the number of rows."),
+    .describe(
+      "One column's sum over another's, or over `count`, the number of rows. A group whose divisor is 0 is left out.",
+    ),
   percentile: z
     .tuple([column, z.number().min(0).max(100)])
     .optional()
@@ -49,7 +56,10 @@ const querySchema = z.strictObject({
     .describe("Gives the figure for each value of this column, of a label, or of `run`."),
   orderBy: column.optional().describe("Sorts a list; a leading `-` puts the largest first."),
   limit: z.int().positive().optional().describe("The most rows or groups to show; 100 by default."),
-  optional: z.boolean().optional().describe("Null where unknown, and no bar to an answer."),
+  optional: z
+    .boolean()
+    .optional()
+    .describe("The figure is null where it is unknown, and does not block the answer."),
   cite: z.literal("result").optional().describe("Cites a tool call's result instead of the call."),
 });
 
@@ -70,27 +80,39 @@ const needsSchema = z.strictObject({
 
 export const questionSchema = z.strictObject({
   version: z.literal(1).optional(),
-  id: z.string().regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "expected lower-case words joined by hyphens"),
-  ask: z.string().min(1),
-  groups: z.array(z.string()).optional(),
+  id: z
+    .string()
+    .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "expected lower-case words joined by hyphens")
+    .describe("Its public name."),
+  ask: z.string().min(1).describe("The question in words."),
+  groups: z.array(z.string()).optional().describe("Names that `--only` selects it by."),
   position: z.number().optional().describe("Its place in reports; after the others by default."),
-  means: z.string().optional().describe("Defines the figures."),
-  needs: needsSchema,
-  absence: z.string().optional().describe("What cannot be told when the evidence is missing."),
-  params: z.record(z.string(), z.number()).optional().describe("Limits, with their defaults."),
+  means: z.string().optional().describe("A sentence that defines the figures."),
+  needs: needsSchema.describe("The least evidence that answers it, by dimension."),
+  absence: z.string().optional().describe("What the report says when it is unknown."),
+  params: z
+    .record(z.string(), z.number())
+    .optional()
+    .describe("Limits, with their defaults. A query uses one as `$name`, and `--set` changes it."),
   answer: z
     .union([querySchema, z.record(z.string(), querySchema)])
     .optional()
     .describe(
-      "One query, or several named figures. The first tells whether the run had the thing.",
+      "One query, or several named figures. Without it, the question gives a verdict alone.",
     ),
   says: z
     .string()
     .optional()
     .describe("The answer in a line: `{figure}`, and `[an optional part]`."),
-  saysNone: z.string().optional().describe("The line for a log in which the thing did not happen."),
-  interpret: z.string().optional().describe("What a person must weigh."),
-  examples: z.array(exampleSchema).optional(),
+  saysNone: z.string().optional().describe("The line for when the first query matched no row."),
+  interpret: z
+    .string()
+    .optional()
+    .describe("What a person must weigh. With it, the verdict is `requires-interpretation`."),
+  examples: z
+    .array(exampleSchema)
+    .optional()
+    .describe("Small logs, with the result that each must give."),
 });
 
 export type Query = z.output<typeof querySchema>;

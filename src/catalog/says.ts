@@ -2,7 +2,8 @@ import type { Scalar } from "./selection.ts";
 import type { Figure, Item } from "./subtotal.ts";
 
 // `{name}` is a figure or limit. `{name|call}` counts a noun, `{name|$}` is money, `{name|%}` a
-// share, and `{name.column}` a cell of a list's first row. `[…]` is left out if it has no value.
+// share, `{name|s}` a time in seconds, and `{name.column}` a cell of a list's first row. `[…]` is
+// left out if it has no value.
 const PLACEHOLDER = /\{(\w+)(?:\.(\w+))?(?:\|([^}]+))?\}/g;
 const OPTIONAL_PART = /\[([^[\]]*)\]/g;
 const MOST_SHOWN = 4;
@@ -23,6 +24,15 @@ export function formatUsd(value: number): string {
   return `$${formatNumber(Number(whole))}.${cents}`;
 }
 
+export function formatDuration(seconds: number): string {
+  if (seconds < 0.9995) return `${Math.round(seconds * 1000)}ms`;
+  if (seconds < 59.95) return `${seconds.toFixed(1)}s`;
+  const whole = Math.round(seconds);
+  const minutes = Math.floor(whole / 60);
+  if (minutes < 60) return `${minutes}m ${whole % 60}s`;
+  return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
 export function plural(count: number, noun: string): string {
   const many = noun.replace(/(?<![aeiou])y$/, "ie").replace(/(s|x|ch)$/, "$1e");
   return `${formatNumber(count)} ${count === 1 ? noun : `${many}s`}`;
@@ -31,6 +41,7 @@ export function plural(count: number, noun: string): string {
 function scalar(value: Scalar, unit: string | undefined): string {
   if (typeof value !== "number") return String(value);
   if (unit === "$") return formatUsd(value);
+  if (unit === "s") return formatDuration(value);
   if (unit === "%") return `${Number((value * 100).toFixed(1))}%`;
   return unit ? plural(value, unit) : formatNumber(value);
 }

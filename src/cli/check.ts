@@ -1,13 +1,14 @@
 import { UserError } from "../model/user-error.ts";
-import { GATE_FORMATS, type GateFormat, renderGate } from "../report/gate.ts";
+import { GATE_FORMATS, type GateFormat } from "../report/gate.ts";
 import {
+  COPY_FLAGS,
+  type CopyFlags,
   GATE_FLAGS,
   type GateFlags,
   gatedSource,
   gateOptions,
   reportGate,
   SCHEMA_FLAG,
-  SUMMARY_FLAG,
 } from "./gate-flags.ts";
 import {
   type CommandSpec,
@@ -17,14 +18,10 @@ import {
   resolveFlags,
   type SharedFlags,
 } from "./options.ts";
-import { deliver } from "./output.ts";
 
-interface CheckFlags extends SharedFlags<GateFormat>, GateFlags {
+interface CheckFlags extends SharedFlags<GateFormat>, GateFlags, CopyFlags {
   schema?: string;
   against?: string;
-  summary?: string;
-  sarif?: string;
-  junit?: string;
 }
 
 async function run(paths: string[], flags: CheckFlags): Promise<void> {
@@ -45,14 +42,6 @@ async function run(paths: string[], flags: CheckFlags): Promise<void> {
     ...gateOptions(flags, settings),
   });
   await reportGate(outcome, flags);
-  const copies = [
-    ["markdown", flags.summary],
-    ["sarif", flags.sarif],
-    ["junit", flags.junit],
-  ] as const;
-  for (const [format, file] of copies) {
-    if (file) await deliver(await renderGate(outcome.result, format), file);
-  }
 }
 
 export const checkCommand: CommandSpec = {
@@ -68,9 +57,7 @@ export const checkCommand: CommandSpec = {
       "baseline",
       "update",
     ]),
-    SUMMARY_FLAG,
-    flag("--sarif <file>", "also write the result there as SARIF"),
-    flag("--junit <file>", "also write the result there as JUnit XML"),
+    ...COPY_FLAGS,
   ],
   formats: GATE_FORMATS,
   examples: [

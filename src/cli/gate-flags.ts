@@ -45,6 +45,19 @@ export const SCHEMA_FLAG = flag(
 );
 export const SUMMARY_FLAG = flag("--summary <file>", "also write the result there as Markdown");
 
+export const COPY_FLAGS = [
+  SUMMARY_FLAG,
+  flag("--sarif <file>", "also write the result there as SARIF"),
+  flag("--junit <file>", "also write the result there as JUnit XML"),
+];
+
+/** The files that also get the result. */
+export interface CopyFlags {
+  summary?: string;
+  sarif?: string;
+  junit?: string;
+}
+
 export const GATE_FLAGS = [
   flag("--baseline <file>", "what to compare with (default: answerable.baseline.json)"),
   flag("--update", "save this result as the baseline"),
@@ -86,10 +99,14 @@ export function gatedSource({ logs = [], schema, probe }: Settings, against?: st
 /** Saves a new baseline, prints the result, and sets the exit status. */
 export async function reportGate(
   { result, baseline, warnings }: GateOutcome,
-  { format = "text", output }: { format?: GateFormat; output?: string } = {},
+  flags: { format?: GateFormat; output?: string } & CopyFlags = {},
 ): Promise<void> {
+  const { format = "text", output, summary, sarif, junit } = flags;
   for (const warning of warnings) warn(warning);
   if (baseline) await deliver(baseline, result.against);
   await deliver(await renderGate(result, format, terminalFor(output)), output);
+  if (summary) await deliver(await renderGate(result, "markdown"), summary);
+  if (sarif) await deliver(await renderGate(result, "sarif"), sarif);
+  if (junit) await deliver(await renderGate(result, "junit"), junit);
   if (!result.passed) process.exitCode = GATE_FAILED;
 }

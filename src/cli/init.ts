@@ -81,12 +81,14 @@ async function run(words: string[], flags: InitFlags): Promise<void> {
     [SETTINGS_FILE, scaffold.settingsText({ ...settings, minRuns })],
     [workflow.file, scaffold.workflowText(settings, workflow.folder)],
   ] as const;
+  const needsStep = settings.logs && !existsSync(workflow.file);
   for (const [file, text] of files) {
     const kept = existsSync(file);
     if (!kept) await deliver(text, file);
     await deliver(kept ? `Kept ${file} as it is.\n` : `Wrote ${file}.\n`);
   }
   await report();
+  if (needsStep) await deliver("In the workflow, add the step that writes the logs.\n");
   await deliver(`Commit these files; from now on, \`${command}\` fails when an answer is lost.\n`);
 }
 

@@ -6,6 +6,8 @@ import { GATE_FORMATS } from "../report/gate.ts";
 import { REPORT_FORMATS } from "../report/render.ts";
 import {
   asksForGate,
+  COPY_FLAGS,
+  type CopyFlags,
   GATE_FAILED,
   GATE_FLAGS,
   type GateFlags,
@@ -15,7 +17,7 @@ import {
 import { type CommandSpec, flag, LOG_FLAGS, resolveFlags, type SharedFlags } from "./options.ts";
 import { checkOutput, deliverAudit, screenOn, warn } from "./output.ts";
 
-interface ListenFlags extends SharedFlags, GateFlags, Address {
+interface ListenFlags extends SharedFlags, GateFlags, CopyFlags, Address {
   save?: string;
 }
 
@@ -42,15 +44,15 @@ function formatAmong<Format>(formats: readonly Format[], given: string, otherwis
 /** Settled before listening, so that a bad baseline or format costs no capture. */
 async function setUp(flags: ListenFlags, hasCommand: boolean): Promise<ListenSetup> {
   const { settings, options } = await resolveFlags(flags);
-  const { output } = flags;
-  if (await asksForGate(flags, hasCommand ? settings : undefined)) {
+  const hasCopies = flags.summary ?? flags.sarif ?? flags.junit;
+  if (hasCopies || (await asksForGate(flags, hasCommand ? settings : undefined))) {
     const { LogGate } = await import("../gate/log-gate.ts");
     const format = formatAmong(GATE_FORMATS, flags.format, "cannot show the gate's result");
     const gate = await LogGate.create(gateOptions(flags, settings), options, "listen");
     return {
       options,
       auditor: gate.auditor,
-      conclude: (faults) => reportGate(gate.judge(faults), { format, output }),
+      conclude: (faults) => reportGate(gate.judge(faults), { ...flags, format }),
     };
   }
   const format = formatAmong(REPORT_FORMATS, flags.format, "needs --baseline or --require");
@@ -61,7 +63,8 @@ async function setUp(flags: ListenFlags, hasCommand: boolean): Promise<ListenSet
 
 async function run([program, ...args]: string[], flags: ListenFlags): Promise<void> {
   const { options, auditor, conclude } = await setUp(flags, program !== undefined);
-  await checkOutput(flags.output);
+  for (const file of [flags.output, flags.summary, flags.sarif, flags.junit])
+    await checkOutput(file);
   const { listenToCommand, listenUntilInterrupted } = await import("../live/otlp/listener.ts");
 
   // A CI log has no use for verdicts that the result is about to repeat.
@@ -95,6 +98,7 @@ export const listenCommand: CommandSpec = {
     flag("--grpc-port <n>", "for OTLP/gRPC (default: 4317, unless --port is given)", portNumber),
     flag("--save <file>", "keep what arrives, content included, as a log that audit reads"),
     ...GATE_FLAGS,
+    ...COPY_FLAGS,
     ...LOG_FLAGS,
     "verbose",
   ],

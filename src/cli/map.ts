@@ -42,8 +42,10 @@ async function run(paths: string[], { schema, output }: { schema?: string; outpu
     schema === undefined
       ? await draftFromLog(paths)
       : (await import("../schema/draft.ts")).draftFromSchemaFile(schema);
-  if (output !== undefined && output !== "-") refuseIfEdited(output);
+  if (output === undefined || output === "-") return deliver(stamped(draft));
+  refuseIfEdited(output);
   await deliver(stamped(draft), output);
+  await deliver(`Wrote ${output}. Check its comments, then audit with --from ${output}.\n`);
 }
 
 export const mapCommand: CommandSpec = {

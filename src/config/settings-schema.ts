@@ -25,7 +25,12 @@ export const settingsSchema = z.strictObject({
   formats: paths
     .optional()
     .describe("Mappings and modules to add beside the built-in formats. A module is run."),
-  schema: z.string().optional().describe("The JSON Schema or Weaver registry of the log's events."),
+  schema: z
+    .string()
+    .optional()
+    .describe(
+      "The JSON Schema or Weaver registry of the log's events. `check` gates it when there are no `logs`.",
+    ),
   questions: paths.optional().describe("Files or folders with questions of your own."),
   only: z.array(z.string()).optional().describe("Ids or groups of the questions to ask."),
   set: z.record(z.string(), z.number()).optional().describe("Limits, as `question.limit: value`."),

@@ -3,6 +3,7 @@ import { object } from "../builder/values.ts";
 import { plural } from "../catalog/says.ts";
 import { isObject } from "../input/json.ts";
 import type { Difference, ProbedLog, ProbedQuestion, ProbeResult } from "../report/probe/result.ts";
+import { withCostliestGapsFirst } from "../report/words/gaps.ts";
 import { exampleOf } from "./example-of.ts";
 import type { Expected, ExpectedValue } from "./expected.ts";
 import { objectsIn } from "./model/api.ts";
@@ -110,8 +111,8 @@ export function judgeLog(
   expected: Expected,
 ): ProbedLog {
   const said = (id: string) => audit.questions.find((one) => one.id === id)?.answer;
-  const questions = audit.questions
-    .filter(({ id }) => id !== LIST_REQUESTS.id)
+  const questions = withCostliestGapsFirst(audit)
+    .questions.filter(({ id }) => id !== LIST_REQUESTS.id)
     .map((result) => judgeQuestion(result, expected[result.id]));
   const outcomes = { true: 0, false: 0, unknown: 0, "not-exercised": 0 };
   for (const { outcome } of questions) outcomes[outcome]++;

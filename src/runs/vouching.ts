@@ -60,7 +60,9 @@ function schemeOfProducer(
   }
   for (const kind of unvouched) {
     const id = EVENT_KINDS[kind];
-    const fix = known?.switches?.[id] ?? "Audit a log in which this producer records one.";
+    const fix =
+      known?.switches?.[id] ??
+      `Record ${EVIDENCE[id].holds}, and audit a log that has at least one.`;
     if (!("never" in (evidence[id] ?? { never: true }))) {
       evidence[id] = { never: true, unvouched: true, fix };
     }

@@ -29,10 +29,14 @@ const SCHEMA_WORDING: Partial<Record<Cause, Partial<Wording>>> = {
 };
 
 function wordsFor(problem: EventProblem, events: readonly string[], holds: string): Wording {
-  const { why, path, value, name, defaulted, level } = problem;
+  const { why, path, value, name, defaulted, level, sharedTag } = problem;
   const named = events.length > MOST_NAMED ? `${events.length} event types` : events.join(", ");
   const where = named ? ` in ${named}` : "";
   const says = (cause: Cause, message: string, fix: string) => ({ cause, message, fix });
+  // Listed in a definition that event types share, it would be required of them all.
+  const require = sharedTag
+    ? `Require ${path}${where}, with an if/then on ${sharedTag}`
+    : `List ${path} under required`;
   switch (why) {
     case "optional":
       if (level) {
@@ -48,9 +52,9 @@ function wordsFor(problem: EventProblem, events: readonly string[], holds: strin
         ? says(
             "absent",
             `${path} is optional${where}: it has a default`,
-            `List ${path} under required; a writer may leave out a field that has a default.`,
+            `${require}; a writer may leave out a field that has a default.`,
           )
-        : says("absent", `${path} is optional${where}`, `List ${path} under required.`);
+        : says("absent", `${path} is optional${where}`, `${require}.`);
     case "nullable":
       return says(
         "absent",

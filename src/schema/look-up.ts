@@ -20,6 +20,8 @@ export interface FieldProblem {
   level?: string;
   /** The event type that has the problem, where a rule takes several. */
   eventType?: string;
+  /** The field that tells that type from others, where they all share one definition. */
+  sharedTag?: string;
 }
 
 /** What a schema says of the value at one path. */

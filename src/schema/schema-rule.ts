@@ -56,6 +56,7 @@ export class SchemaRule {
   readonly #records: readonly Variant[];
   readonly #filter: EventFilter;
   readonly #drafted: boolean;
+  readonly #common: Mapping["common"];
   readonly #problems = new Map<string, FieldProblem[]>();
 
   constructor(schema: EventSchema, mapping: Mapping, rule: Rule, drafted: boolean) {
@@ -63,6 +64,7 @@ export class SchemaRule {
     const lists = [rule.each ?? []].flat();
     this.rule = rule;
     this.#drafted = drafted;
+    this.#common = mapping.common;
     this.#filter = { when: rule.when, given: [...lists, ...tested] };
     this.#records = matching(schema.variants, this.#filter).filter((variant) =>
       this.#identifyingPaths(mapping).some(
@@ -138,7 +140,11 @@ export class SchemaRule {
       return (tries.find(({ declared }) => declared) ?? tries[0])?.problems ?? [];
     };
     const problems = this.#records.flatMap((variant) =>
-      problemsIn(variant).map((problem) => ({ ...problem, eventType: this.#typeOf(variant) })),
+      problemsIn(variant).map((problem) => ({
+        ...problem,
+        eventType: this.#typeOf(variant),
+        sharedTag: field === this.#common[name] ? undefined : this.#sharedTagOf(variant),
+      })),
     );
     const absenceHasMeaning = field.absent !== undefined && this.declares(name);
     return problems.filter(
@@ -156,6 +162,14 @@ export class SchemaRule {
       );
     });
     return String(variant.keyword(EVENT_NAME)[0] ?? tags.join("/"));
+  }
+
+  /** The path of the rule's tag, if a variant describes other event types too. */
+  #sharedTagOf(variant: Variant): string | undefined {
+    return this.rule.when.find(({ path, values }) => {
+      const tags = valuesOf(lookUp([variant], { when: [], given: [] }, path).variants);
+      return values && tags && !tags.every(anyOf(values));
+    })?.path.text;
   }
 
   #problemsAt(

@@ -103,3 +103,20 @@ describe("a log of whole calls", () => {
     expect((await ask(call(), usage(10), usage(30)))["token-usage"].verdict).toBe("unknown");
   });
 });
+
+it("guesses a session and a model that a table has under the team's own names", async () => {
+  const rows = ["T-1", "T-2"].flatMap((ticket, index) => [
+    `${ticket},acme,llm,gpt-4o,,${900 + index},40`,
+    `${ticket},acme,tool,refund,ok,,`,
+    `${ticket},acme,llm,gpt-4o,,${990 + index},25`,
+  ]);
+  const log = {
+    "steps.csv": `ticket_id,org_id,kind,name,status,tokens_in,tokens_out\n${rows.join("\n")}\n`,
+  };
+  const draft = await draftOf(log);
+  expect(draft).toContain("#   session: ticket_id  # ");
+  const finished = draft.replace(/# (?=common:| {2}session:|model: name)/g, "");
+  const { log: read, asked } = await auditMapped(log, finished);
+  expect(read.runs).toBe(2);
+  expect(asked["model-calls"].answer.byModel).toEqual({ "gpt-4o": 4 });
+});

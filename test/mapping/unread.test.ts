@@ -136,11 +136,18 @@ describe("a record of a type that no rule names", () => {
 
   test.each([
     ["click", "click"],
-    ["user asked about x", "(free text)"],
     [undefined, "(none)"],
   ])("is none once ignored: %s", async (type, name) => {
     expect(JSON.stringify(await calls({ type, run: 1 }))).toContain(name);
     expect((await calls({ type, run: 1 }, { ignore: [name] })).answer.count).toBe(2);
+  });
+
+  test("that is a message is not quoted, and the advice ignores that message alone", async () => {
+    const record = { type: "user asked about x", run: 1 };
+    const [{ fix }] = (await calls(record)).missing;
+    expect(fix).toContain('ignore: ["<the message, or its start and *>"]');
+    for (const name of ["user asked*", "(free text)"])
+      expect((await calls(record, { ignore: [name] })).answer.count).toBe(2);
   });
 });
 

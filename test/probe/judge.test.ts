@@ -114,7 +114,9 @@ test.each(["text", "markdown", "html"])(
     const truth = truthAfter([LOOK], [start, back()]);
     const name = "<b>\u001b[2J";
     const answer = { count: 7, byTool: { look: 2, [name]: 5 } };
-    const audit = { questions: [{ id: "tool-calls", ask: "Which?", summary: name, answer }] };
+    const audit = {
+      questions: [{ id: "tool-calls", ask: "Which?", summary: name, answer, missing: [] }],
+    };
     const expected = expectedOf(truth, () => undefined);
     const result = {
       agent: { name: "agent" },

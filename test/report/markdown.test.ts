@@ -14,7 +14,7 @@ test("leads with the verdicts, the scores and the best fix", async () => {
 
     The example · 1 run, 2 sessions · 14 records read, 0 damaged
 
-    ✅ **1** answered · ❓ **1** unknown · ⚖️ **0** requiring interpretation
+    ✅ **1** answered · ❓ **1** unknown · ⚖️ **0** for a person to judge
 
     | content | sequence | identity | usage | topology | effects |
     | --- | --- | --- | --- | --- | --- |
@@ -24,7 +24,7 @@ test("leads with the verdicts, the scores and the best fix", async () => {
     | --- | --- | --- |
     | ✅ | What failed?<br>\`tool-failures\` | 1 failed call of 5: bash 1 <sub>records:3</sub> |
 
-    ### What would earn most
+    ### What would answer more
 
     | Record | Questions gained | How |
     | --- | --- | --- |

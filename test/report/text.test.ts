@@ -10,7 +10,7 @@ const reportOf = async (spans, options = {}) => renderText(await auditSpans(span
 
 test("a loss that bars most questions leads the gaps, and is told once", async () => {
   const report = await reportOf([agent("a", "gone", 0), chat("m", "a", 1, 100)]);
-  expect(report).toMatch(/MISSING\n- a span's parent never came[\s\S]*?Costs .* and \d\d more\n/);
+  expect(report).toMatch(/MISSING\n- a span's parent never came[\s\S]*?Blocks .* and \d\d more\n/);
   expect(report.match(/^- .*a span's parent never came/gm)).toHaveLength(1);
   expect(report.match(/Export every span/g)).toHaveLength(1);
 });

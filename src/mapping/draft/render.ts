@@ -71,7 +71,7 @@ export function renderDraft({ type, common, rules, settings, tools }: Draft): st
   const advice =
     "A name proves nothing, so check what each tool does: read, edit, command or spawn.";
   return [
-    "# A draft. Each comment is a guess: check it, and remove its # if it is right.",
+    "# A draft. A line that is commented out is a guess: remove its # if it is right.",
     ...linesOf({ version: { value: 1 }, type: type === undefined ? undefined : { value: type } }),
     ...section("common", linesOf(common)),
     ...section("events", events),

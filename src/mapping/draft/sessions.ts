@@ -2,7 +2,7 @@ import { groupBy } from "../../model/collections.ts";
 import { type Name, named, says, snake } from "../names.ts";
 import { readTime } from "../spellings.ts";
 import { isOnly, presentIn } from "./columns.ts";
-import { type DraftEntries, entryFor } from "./draft.ts";
+import { type DraftEntries, type DraftEntry, entryFor } from "./draft.ts";
 import { envelopeOf } from "./fields.ts";
 import type { Column, RecordShape } from "./profile.ts";
 
@@ -102,6 +102,20 @@ function agentsStayPut(shape: RecordShape): boolean {
   return new Set(ids).size === ids.length;
 }
 
+/** A team's own word for a session, such as `ticket_id`: an id that every record has, and shares. */
+function sessionGuess(shapes: readonly RecordShape[]): DraftEntry | undefined {
+  const ids = shapes
+    .flatMap(envelopeOf)
+    .filter(({ path, always }) => always && snake(path).endsWith("_id"));
+  const [best] = [...groupBy(ids, ({ path }) => path)]
+    .filter(([, columns]) => columns.length === shapes.length)
+    .map(([path, columns]) => ({ path, values: columns.flatMap(presentIn) }))
+    .map(({ path, values }) => ({ path, records: values.length, groups: new Set(values).size }))
+    .filter(({ records, groups }) => groups > 1 && groups * 2 < records)
+    .sort((a, b) => b.groups - a.groups);
+  return best && { value: best.path, doubt: "is this a session's id? if none is, a file is one" };
+}
+
 /** Which column names the session in each shape of a log, and which its parent. */
 export function sessionFinder(shapes: readonly RecordShape[]) {
   const runs = new Set(columnsBy(shapes, runOfCall).map(({ path }) => path));
@@ -121,11 +135,13 @@ export function sessionFinder(shapes: readonly RecordShape[]) {
   const joins = holdsParents(shapes, sessionOf);
   const ofOthers = runs.size > 0 || ofAgents || holdsParents(shapes, finderOf("id"));
 
+  const guess = shapes.some(sessionOf) ? undefined : sessionGuess(shapes);
+
   const linksOf = (shape: RecordShape): DraftEntries => {
     const parent = columnFor(shape, "parent");
     const sure = joins || (!ofOthers && !/parent.?(id)?$/i.test(parent?.path ?? ""));
     return {
-      session: entryFor(sessionOf(shape)),
+      session: entryFor(sessionOf(shape)) ?? guess,
       parent: parent && { value: parent.path, doubt: sure ? undefined : "is this a session's id?" },
     };
   };

@@ -80,8 +80,12 @@ export function usageIn(shape: RecordShape): DraftEntries {
         nameIn(shape, "model") ??
           named(shape.outer, "model").find((column) => isOnly(column, "string")),
       );
+  // Where tools and models share a table, one column often names both.
+  const name = shape.columns.find(
+    (column) => /^name$/i.test(column.path) && isOnly(column, "string"),
+  );
   return {
-    model,
+    model: model ?? (name && { value: name.path, doubt: "is this the model?" }),
     ...Object.fromEntries(counts.map((name) => [name, countOf(shape, name, isRunning)])),
   };
 }

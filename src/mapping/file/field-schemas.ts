@@ -34,16 +34,26 @@ function field(id: string, value: z.ZodType<Literal>, more: z.ZodRawShape = {}) 
 export const name = field("name", z.string());
 export const amount = field("amount", z.number());
 export const money = field("money", z.number(), {
-  dividedBy: z.number().positive().optional().describe("100 for cents, 1000000 for micro-dollars."),
+  dividedBy: z
+    .number()
+    .positive()
+    .optional()
+    .describe("For a `cost`: 100 for cents, 1000000 for micro-dollars."),
 });
 export const flag = field("flag", z.boolean());
 export const choice = (of: keyof typeof CHOICES) => field(of, z.enum(CHOICES[of]));
 export const status = choice("status");
 export const counter = field("counter", z.number(), {
-  per: z.enum(["session", "file"]).optional(),
+  per: z
+    .enum(["session", "file"])
+    .optional()
+    .describe("What `sequence` counts the records of; a session, if unsaid."),
 });
 export const timed = field("time", z.number(), {
-  unit: z.enum(UNITS).optional().describe("What a number counts."),
+  unit: z
+    .enum(UNITS)
+    .optional()
+    .describe("The unit of a time or a duration. A Unix time in this century needs none."),
 });
 export const content = field("content", z.string(), {
   hash: z.literal(true).optional().describe("The log holds a hash in place of the content."),

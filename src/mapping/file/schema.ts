@@ -32,7 +32,7 @@ const markers = z.array(z.string().min(1)).optional();
 export const mappingSchema = z.strictObject({
   version: z.literal([1, "1"]).describe("The version of the mapping language."),
   title: z.string().optional().describe("What reports call the log."),
-  each,
+  each: each.describe("The list that holds the records, where a file is one document."),
   type: path.optional().describe("The path of the field that tells kinds of record apart."),
   sessionPer: z
     .enum(["file", "record"])
@@ -50,19 +50,26 @@ export const mappingSchema = z.strictObject({
   ignore: z
     .array(scalar)
     .optional()
+    .describe("Record types, keys, and values that a `when` tests, that are safe to leave unread."),
+  inputIncludesCache: z
+    .boolean()
+    .optional()
     .describe(
-      "Values of `type` or of another path that a `when` tests, and keys, that are of no use.",
+      "Whether `input` counts cached tokens too. If unsaid, and the figures do not show it, the input is a lower bound.",
     ),
-  inputIncludesCache: z.boolean().optional().describe("Whether `input` counts cached tokens too."),
   outputIncludesReasoning: z
     .boolean()
     .optional()
-    .describe("Whether `output` counts reasoning too."),
+    .describe("The same for `output` and reasoning tokens."),
   dates: z.enum(["day-first", "month-first"]).optional().describe("How to read 01/02/2026."),
   decimal: z.enum([".", ","]).optional().describe("The decimal mark of numbers written as text."),
   redacted: markers.describe("Text that shows content to be redacted, beside the usual markers."),
   truncated: markers.describe("Text that shows content to be cut short, beside the usual markers."),
-  tools: toolsSchema.nullish(),
+  tools: toolsSchema
+    .nullish()
+    .describe(
+      'What each tool does, as in the settings, which win over it. `"*"` is every other tool.',
+    ),
   blindSpots: z.array(z.string()).optional().describe("What the log leaves out, a sentence each."),
 });
 

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { FREE_TEXT } from "../../builder/unread.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../model/facts.ts";
 import type { FieldName } from "../file/event-schemas.ts";
 import type { RuleKind } from "../language.ts";
@@ -56,16 +57,16 @@ export interface RuleDoubts {
   fields: readonly FieldDoubt[];
 }
 
-const untaken = (id: string, which: string, tables: LossFacts["tables"]): Doubt => ({
+const untaken = (id: string, what: string, tables: LossFacts["tables"]): Doubt => ({
   id,
-  detail: `no rule takes a record ${which}`,
+  detail: `the mapping neither reads nor ignores ${what}`,
   settledBy: [],
   lost: { tables },
 });
 
-export const UNLISTED_TYPE = untaken("type", "of a type that is not ignored", LOSABLE_TABLES);
-export const LIKE_TOOL_CALL = untaken("tool", "that has a tool call's fields", TABLES.toolCall);
-export const LIKE_MODEL_CALL = untaken("model", "that has a model call's fields", TABLES.modelCall);
+export const UNLISTED_TYPE = untaken("type", "a type of record", LOSABLE_TABLES);
+export const LIKE_TOOL_CALL = untaken("tool", "what may be a tool call", TABLES.toolCall);
+export const LIKE_MODEL_CALL = untaken("model", "what may be a model call", TABLES.modelCall);
 
 /** If records of these kinds go unread, no count comes out too low. */
 const NEVER_COUNTED: readonly RuleKind[] = ["loss", "total", "turnEnd"];
@@ -152,7 +153,11 @@ const MOST_NAMES_SHOWN = 40;
 
 /** The line to add to a mapping if some values or keys of the log are of no use. */
 export function ignoreFix({ file }: Mapping, names: readonly string[]): string {
-  const quoted = names.map((name) => (/^[a-z][\w.-]*$/i.test(name) ? name : JSON.stringify(name)));
+  // Listing `FREE_TEXT` would also hide each message that the log gains later.
+  const quoted = names.map((name) => {
+    if (name === FREE_TEXT) return '"<the message, or its start and *>"';
+    return /^[a-z][\w.-]*$/i.test(name) ? name : JSON.stringify(name);
+  });
   const line = `ignore: [${quoted.slice(0, MOST_NAMES_SHOWN).join(", ")}]`;
   return `Map what matters in ${basename(file)}, and list the rest there: \`${line}\``;
 }

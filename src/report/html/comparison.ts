@@ -128,7 +128,7 @@ export function renderHtmlComparison(audits: readonly ComparedAudit[]): string {
       {
         id: "fixes",
         name: "Fixes",
-        title: "What would earn most",
+        title: "What would answer more",
         lead: "In questions per run.",
         body: html`<div class="cards">${audits.map(({ name, audit }, log) => html`<div class="card"><h3>${name}</h3>${fixesOf(audit, log)}</div>`)}</div>`,
       },

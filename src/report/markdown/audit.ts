@@ -33,7 +33,7 @@ export const ICONS: Record<Verdict, string> = {
 export const KEY =
   `<sub>${ICONS.answered} answered: the evidence is all there. ` +
   `${ICONS.unknown} unknown: some is missing, so there is no answer. ` +
-  `${ICONS["requires-interpretation"]} requires interpretation: the facts are there, and a person must judge them. ` +
+  `${ICONS["requires-interpretation"]} for a person to judge: the facts are there, but the question is about intent or value. ` +
   "A score is the share of the needed evidence that is usable, from 0 to 100.</sub>";
 
 export const askCell = ({ ask, id }: Pick<QuestionResult, "ask" | "id">): string =>
@@ -121,7 +121,7 @@ export function renderMarkdown(given: Audit): string {
     counts.join(" · "),
     table(DIMENSION_IDS, [scores]),
     table([many ? "Runs" : "", "Key question", "Result"], key, most),
-    section("What would earn most", fixesTable(audit, most)),
+    section("What would answer more", fixesTable(audit, most)),
     section(
       many ? "What some runs cannot answer" : "What it cannot answer",
       table(unknownHead, unknown, most),
@@ -131,7 +131,7 @@ export function renderMarkdown(given: Audit): string {
       table(["Question", "Answer"], having("answered").map(row), most),
     ),
     folded(
-      `Requires interpretation (${interpreted.length})`,
+      `For a person to judge (${interpreted.length})`,
       table(["Question", "Facts", "To weigh"], interpreted, most),
     ),
     ...schemaNotes(audit).map(({ title, items }) => section(title, listed(items, most))),

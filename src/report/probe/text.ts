@@ -52,6 +52,7 @@ export function probeText(result: ProbeResult, terminal: Terminal): string {
     for (const line of toolLines(result)) page.line(`  ${printable(line)}`);
   }
   page.line();
-  page.line(page.paint[isTruthful(result) ? "green" : "red"](`${probeHeadline(result)}.`));
+  const passed = result.logs.some(({ outcomes }) => outcomes.true > 0) ? "green" : "yellow";
+  page.line(page.paint[isTruthful(result) ? passed : "red"](`${probeHeadline(result)}.`));
   return result.gate ? `${page}\n${gateText(result.gate, terminal)}` : page.toString();
 }

@@ -31,6 +31,7 @@ export const isTruthful = ({ logs }: Pick<ProbeResult, "logs">): boolean =>
 export function probeHeadline({ logs }: ProbeResult): string {
   const total = (outcome: ProbeOutcome) => logs.reduce((n, log) => n + log.outcomes[outcome], 0);
   const whose = logs.length > 1 ? `The ${logs.length} logs give` : "The log gives";
+  if (total("false") + total("true") === 0) return `${whose} no answer that could be checked`;
   const wrong = total("false") > 0 ? plural(total("false"), "false answer") : "no false answer";
   return `${whose} ${wrong}, and ${plural(total("true"), "true one")}`;
 }

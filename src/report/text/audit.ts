@@ -1,8 +1,8 @@
 import type { Audit, MissingEvidence, QuestionResult } from "../../audit/audit-schema.ts";
-import { DECLARE_TOOLS } from "../../audit/remedies.ts";
 import { BUILT_IN } from "../../catalog/built-in.baked.ts";
 import { isCore } from "../../catalog/question.ts";
 import { formatNumber, plural } from "../../catalog/says.ts";
+import type { Verdict } from "../../catalog/verdict.ts";
 import { listed } from "../../model/collections.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
 import { type Paint, PLAIN, type Terminal } from "../terminal.ts";
@@ -15,9 +15,10 @@ import {
   scoreText,
   unknownQuestions,
   unknownTypes,
+  VERDICT_NAMES,
 } from "../words/audit.ts";
 import { cite, cited } from "../words/citations.ts";
-import { type CostlyGap, gapsByCost } from "../words/gaps.ts";
+import { type CostlyGap, gapsByCost, gapsToClose, shortFix } from "../words/gaps.ts";
 import { schemaNotes, schemaNotices } from "../words/schema.ts";
 import { TextPage } from "./page.ts";
 import { writeInBrief, writeInFull, writeQuestion } from "./results.ts";
@@ -30,11 +31,11 @@ const TWO_SCREENS = 52;
 const MOST_NAMED = 3;
 
 /** For undeclared tools, the lines that the settings lack, ready to be copied and filled in. */
-function writeFix(page: TextPage, { cause, fix, hints }: MissingEvidence, full: boolean): void {
-  page.aside(`Fix: ${cause === "undeclared" ? DECLARE_TOOLS : fix}`, 4);
-  if (cause !== "undeclared" || !full) return;
+function writeFix(page: TextPage, gap: MissingEvidence, full: boolean): void {
+  page.aside(`Fix: ${shortFix(gap)}`, 4);
+  if (gap.cause !== "undeclared" || !full) return;
   page.aside("tools:", 6);
-  for (const tool of hints) page.aside(`${JSON.stringify(tool)}: { does: … }`, 8);
+  for (const tool of gap.hints) page.aside(`${JSON.stringify(tool)}: { does: … }`, 8);
 }
 
 /** Moves to the end each gap whose questions a costlier gap already explains. */
@@ -48,10 +49,10 @@ function unexplainedFirst(gaps: readonly CostlyGap[]): CostlyGap[] {
   return [...new Set([...news, ...gaps])];
 }
 
-/** Each gap once, with the questions that it costs. A brief report gives each fix once, too. */
-function writeGaps(page: TextPage, audit: Audit, full: boolean, toldFix?: string): void {
+/** Each gap once, with the questions that it blocks. A brief report gives each fix once, too. */
+function writeGaps(page: TextPage, audit: Audit, full: boolean, toldFixes: string[]): void {
   const gaps = full ? gapsByCost(audit) : unexplainedFirst(gapsByCost(audit));
-  const told = new Set([toldFix]);
+  const told = new Set(toldFixes);
   if (gaps.length > 0) page.heading("What is missing");
   for (const [index, { gap, questions }] of gaps.entries()) {
     if (!full && index >= FEWEST_GAPS && page.height >= TWO_SCREENS) {
@@ -61,7 +62,7 @@ function writeGaps(page: TextPage, audit: Audit, full: boolean, toldFix?: string
     }
     const hasPlace = (gap.cause !== "never" || gap.runs === 0) && (full || audit.log.runs <= 1);
     page.item(cited(gapText(gap, audit.log.runs), hasPlace ? gap.citations : [], 1));
-    page.aside(`Costs ${listed(questions, full ? Infinity : MOST_NAMED)}`, 4);
+    page.aside(`Blocks ${listed(questions, full ? Infinity : MOST_NAMED)}`, 4);
     if (gap.fixCode !== "nothing" && (full || !told.has(gap.fix))) writeFix(page, gap, full);
     told.add(gap.fix);
   }
@@ -75,11 +76,11 @@ const FEW_QUESTIONS = 8;
 function describeVerdicts(audit: Audit, paint: Paint): string {
   const { verdicts, log } = audit;
   if (log.runs > 1) return `${paint.bold(headline(audit))}; every run answers ${verdicts.answered}`;
-  const interpreted = verdicts["requires-interpretation"];
+  const count = (verdict: Verdict) => `${verdicts[verdict]} ${VERDICT_NAMES[verdict]}`;
   return [
-    paint.green(`${verdicts.answered} answered`),
-    paint.yellow(`${verdicts.unknown} unknown`),
-    paint.cyan(`${interpreted} ${interpreted === 1 ? "requires" : "require"} interpretation`),
+    paint.green(count("answered")),
+    paint.yellow(count("unknown")),
+    paint.cyan(count("requires-interpretation")),
   ].join(" · ");
 }
 
@@ -95,16 +96,15 @@ function remedy(evidence: readonly string[], gap: MissingEvidence | undefined): 
 }
 
 /** Returns the advice that it gave. */
-function writeBestFix(page: TextPage, { fixes: [best], questions, without, log }: Audit) {
-  if (!best || without.length > 0) return undefined;
-  const earned = plural(best.earns.length, "more question");
+function writeBestFix(page: TextPage, audit: Audit): string[] {
+  const [best] = audit.fixes;
+  if (!best || audit.without.length > 0) return [];
+  const gaps = gapsToClose(best, audit);
+  const gain = plural(best.earns.length, "more question") + reachOf(best, audit.log.runs);
   page.line();
-  const gap = questions
-    .flatMap(({ missing }) => missing)
-    .find(({ evidence, fix }) => best.evidence.includes(evidence) && fix === best.how[0]);
-  page.write(`${remedy(best.evidence, gap)} would answer ${earned}${reachOf(best, log.runs)}.`);
-  if (best.how[0]) page.aside(gap?.cause === "undeclared" ? DECLARE_TOOLS : best.how[0], 4);
-  return best.how[0];
+  page.write(`${remedy(best.evidence, gaps[0])} would answer ${gain}.`);
+  for (const gap of gaps) page.aside(shortFix(gap), 4);
+  return gaps.map(({ fix }) => fix);
 }
 
 function writeFootnotes(page: TextPage, { log, runs }: Audit): void {
@@ -158,8 +158,9 @@ export function renderText(audit: Audit, terminal: Terminal = PLAIN): string {
   writeFootnotes(page, audit);
   if (!full) {
     page.line();
-    const runs = log.runs > 1 ? "; `answerable runs` lists the runs" : "";
-    page.aside(`--only QUESTION or --verbose tells the rest${runs}.`, 0);
+    const next =
+      log.runs > 1 ? "`answerable runs` lists the runs" : "`answerable timeline` shows events";
+    page.aside(`--only QUESTION or --verbose tells the rest${log.runs > 0 ? `; ${next}` : ""}.`, 0);
   }
   return page.toString();
 }

@@ -27,6 +27,6 @@ export function gateText(result: GateResult, terminal: Terminal): string {
     // Notes come last, and stand together.
     if (finding.level !== "note" || index === result.findings.length - 1) page.line();
   }
-  page.line(page.paint[result.passed ? "green" : "red"](`${printable(gateHeadline(result))}.`));
+  page.painted(page.paint[result.passed ? "green" : "red"](`${printable(gateHeadline(result))}.`));
   return page.toString();
 }

@@ -64,7 +64,7 @@ function writeSteps(
     const { evidence, earns, how, fields } = step;
     const where = fields.length > 0 ? ` (${firstFew(fields)})` : "";
     page.item(evidence.join(" + ") + where, `+${earns.length}`.padEnd(3));
-    page.write(`earns ${firstFew(earns)}${reachOf(step, runs)}`, 4);
+    page.write(`answers ${firstFew(earns)}${reachOf(step, runs)}`, 4);
     for (const way of how.slice(0, Math.max(MOST_WAYS, evidence.length))) page.aside(way, 4);
   }
   const more = steps.length - MOST_STEPS;
@@ -97,8 +97,8 @@ export function renderImprovement(
   const steps = fixes.filter(addsToEarlier);
   const alone = steps.filter(({ evidence }) => evidence.length === 1);
   const together = steps.filter(({ evidence }) => evidence.length > 1);
-  writeSteps(page, "What each would earn alone", alone, log.runs);
-  writeSteps(page, "What they would earn together", together, log.runs);
+  writeSteps(page, "What one change would answer", alone, log.runs);
+  writeSteps(page, "What several would answer together", together, log.runs);
   if (unearned.length > 0) {
     page.heading("No new field would be enough");
     page.write(`${unearned.join(", ")}; \`answerable audit\` says why.`);

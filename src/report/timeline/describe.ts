@@ -1,4 +1,4 @@
-import { formatNumber, formatUsd } from "../../catalog/says.ts";
+import { formatDuration, formatNumber, formatUsd } from "../../catalog/says.ts";
 import { isUnknown, type Value } from "../../evidence/unknown.ts";
 import type { ModelCallRow, SessionRow, ToolCallRow, TurnRow } from "../../tables/rows.ts";
 import type { SessionTimeline, TimelineEvent } from "./timeline.ts";
@@ -36,22 +36,16 @@ export function amount(value: Value<number>, format = formatNumber): string {
   return value?.atLeast ? `≥${format(value.atLeast)}` : "?";
 }
 
-function duration(seconds: Value<number>): DescriptionPart {
-  if (typeof seconds !== "number") return null;
-  if (seconds < 0.9995) return `${Math.round(seconds * 1000)}ms`;
-  if (seconds < 59.95) return `${seconds.toFixed(1)}s`;
-  const whole = Math.round(seconds);
-  const minutes = Math.floor(whole / 60);
-  if (minutes < 60) return `${minutes}m ${whole % 60}s`;
-  return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
-}
+const duration = (seconds: Value<number>): DescriptionPart =>
+  typeof seconds === "number" && formatDuration(seconds);
 
 function usage({
   input,
   output,
   usd,
 }: Pick<TurnRow, "input" | "output" | "usd">): DescriptionPart[] {
-  if (input === null && output === null) return [];
+  // No request is empty, so with no input there was no metered one. One that was cut off is not free.
+  if (input === 0 || (input === null && output === null)) return [];
   const tokens = `${amount(input)} in, ${amount(output)} out`;
   const cost = amount(usd, formatUsd);
   return [tokens === "? in, ? out" ? "tokens unknown" : tokens, cost !== "?" && cost];
@@ -169,6 +163,6 @@ export function describeEvent(event: TimelineEvent | SessionTimeline): Descripti
     case "error":
       return described("failed", "agent error", [event.row.error]);
     case "loss":
-      return described("unknown", "hole in the capture", [event.row.sign]);
+      return described("unknown", "records are missing", [event.row.sign]);
   }
 }

@@ -18,7 +18,7 @@ import { type Dimension, type EvidenceId, LABEL_PREFIX } from "../../model/evide
 export const VERDICT_NAMES: Record<Verdict, string> = {
   answered: "answered",
   unknown: "unknown",
-  "requires-interpretation": "requires interpretation",
+  "requires-interpretation": "for a person to judge",
 };
 
 const MOST_FORMATS = 2;
@@ -66,8 +66,7 @@ export const unknownTypes = (log: Audit["log"]): [type: string, count: number][]
 
 /** What follows the number of questions with a verdict. */
 export function countedAs(verdict: Verdict, { log }: Audit): string {
-  if (verdict === "requires-interpretation") return "requiring interpretation";
-  if (log.runs <= 1) return verdict;
+  if (log.runs <= 1 || verdict === "requires-interpretation") return VERDICT_NAMES[verdict];
   return verdict === "answered" ? "answered for every run" : "unknown for at least one";
 }
 

@@ -3,8 +3,10 @@ import type { Position } from "../../model/facts.ts";
 const LONGEST_NAME = 26;
 
 /** A file by the end of its path, since many logs share a name. JSON has the whole path. */
-const shortName = (file: string) =>
-  file.length > LONGEST_NAME ? `…${file.slice(1 - LONGEST_NAME)}` : file;
+function shortName(file: string): string {
+  if (file.length <= LONGEST_NAME) return file;
+  return `…${file.slice(1 - LONGEST_NAME).replace(/^[^/\\]*(?=[/\\])/, "")}`;
+}
 
 /** A few places, as in `a.jsonl:3, :9`. */
 export function cite(places: readonly Position[], most = 3): string {

@@ -2,6 +2,7 @@ import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import { meanAnswered } from "../../audit/scores.ts";
 import { plural } from "../../catalog/says.ts";
 import { bestFixes, gainOf, meanText, shareOf } from "./audit.ts";
+import { gapsToClose, shortFix } from "./gaps.ts";
 
 export interface NamedAudit {
   name: string;
@@ -70,7 +71,10 @@ export function fixesFor({ audit }: NamedAudit): string[] {
   return bestFixes(audit)
     .filter(({ how }) => how.length > 0 && !isSwitchedOff(audit, how))
     .slice(0, MOST_FIXES)
-    .map((fix) => `+${gainOf(fix, audit)}${per} with ${fix.evidence.join(", ")}: ${fix.how[0]}`);
+    .map((fix) => {
+      const steps = gapsToClose(fix, audit).map(shortFix).join(" ");
+      return `+${gainOf(fix, audit)}${per} with ${fix.evidence.join(", ")}: ${steps}`;
+    });
 }
 
 const isSwitchedOff = ({ questions }: Audit, how: readonly string[]) =>

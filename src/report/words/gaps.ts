@@ -1,4 +1,5 @@
-import type { Audit, MissingEvidence } from "../../audit/audit-schema.ts";
+import type { Audit, Fix, MissingEvidence } from "../../audit/audit-schema.ts";
+import { DECLARE_TOOLS } from "../../audit/remedies.ts";
 import { remembered } from "../../model/collections.ts";
 import { BEYOND_ANY_CAPTURE } from "../../model/evidence.ts";
 
@@ -12,8 +13,9 @@ export interface CostlyGap {
 }
 
 /** The counts in a gap's message differ from question to question, so they are no part of its key. */
-function keyOf({ scheme, evidence, cause, detail, of, message, fix }: MissingEvidence): string {
-  return JSON.stringify([scheme, fix, detail ?? (of === null ? message : [evidence, cause])]);
+function keyOf({ scheme, evidence, cause, detail, of, runs, message, fix }: MissingEvidence) {
+  const hasCounts = of !== null && runs > 0;
+  return JSON.stringify([scheme, fix, detail ?? (hasCounts ? [evidence, cause] : message)]);
 }
 
 /** An audit's distinct gaps. Those that cost most come first, and what no log can hold comes last. */
@@ -43,4 +45,19 @@ export function withCostliestGapsFirst(audit: Audit): Audit {
     missing: result.missing.toSorted((a, b) => b.runs - a.runs || rank(a) - rank(b)),
   }));
   return { ...audit, questions };
+}
+
+/** A gap's fix, without the list of tools that nothing describes. */
+export const shortFix = ({ cause, fix }: MissingEvidence): string =>
+  cause === "undeclared" ? DECLARE_TOOLS : fix;
+
+/** All that it takes to gain a fix's questions: the commonest gap in each piece of its evidence. */
+export function gapsToClose(
+  { evidence, earns, how }: Fix,
+  { questions }: Audit,
+): MissingEvidence[] {
+  const gaps = questions.flatMap(({ id, missing }) => (earns.includes(id) ? missing : []));
+  const ranked = how.flatMap((fix) => gaps.filter((gap) => gap.fix === fix));
+  const chosen = evidence.flatMap((id) => ranked.find((gap) => gap.evidence === id) ?? []);
+  return how.flatMap((fix) => chosen.find((gap) => gap.fix === fix) ?? []);
 }

@@ -163,7 +163,15 @@ describe("listen -- command", () => {
       const cwd = folderWith({});
       expect((await gating(SENDS, cwd, "--update")).status).toBe(0);
       expect((await gating(SENDS, cwd)).status).toBe(0);
-      const live = await gating(withoutArguments, cwd, "--save", "saved.jsonl");
+      const live = await gating(
+        withoutArguments,
+        cwd,
+        "--save",
+        "saved.jsonl",
+        "--junit",
+        "gate.xml",
+      );
+      expect(readFileSync(join(cwd, "gate.xml"), "utf8")).toContain("<failure");
       expect(live.stdout).toContain("gen_ai.tool.call.arguments");
       expect(live.stdout).toMatch(/answerable\s+listen\s+--update/);
       const { stdout } = await start(["check", "saved.jsonl"], { cwd }).ended;

@@ -57,9 +57,9 @@ test("a verdict is told when it changes, but not while a call is merely under wa
   const text = await drawn([log.finish()], { only: ["tool-failures", "files-changed"] });
   expect(text.split("\n").filter((line) => !/^[◆│]/.test(line))).toMatchInlineSnapshot(`
     [
-      "= 2 answered · 0 unknown · 0 requiring interpretation",
+      "= 2 answered · 0 unknown · 0 for a person to judge",
       "  ✓ tool-failures  answered · no call failed",
-      "= 0 answered · 2 unknown (1 pending) · 0 requiring interpretation",
+      "= 0 answered · 2 unknown (1 pending) · 0 for a person to judge",
       "  ? files-changed  answered → unknown",
       "      1 of 1 command lacks command-effects: a command ran, and the log cannot",
       "      see what it changed",

@@ -26,7 +26,9 @@ const shown = (page) =>
     const texts = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
     const verdicts = [...document.querySelectorAll("article")].map((article) => [
       article.dataset.question,
-      article.querySelector(".verdict").textContent.replace(" ", "-"),
+      article
+        .querySelector(".verdict")
+        .textContent.replace("for a person to judge", "requires-interpretation"),
     ]);
     return {
       verdicts: Object.fromEntries(verdicts),

@@ -23,6 +23,6 @@ test("a single event has a line of its own, for output as a run goes on", async 
     "· bash allowed  by user  records:2",
     "✗ bash  exit 2 · 500ms  records:2",
     "✗ agent error  E_FULL  records:3",
-    "✗ turn 1 ended: limit  3.0s · 0 in, 0 out · $0.00",
+    "✗ turn 1 ended: limit  3.0s",
   ]);
 });

@@ -33,7 +33,7 @@ test("shows a run turn by turn, with its subagent under the call that started it
 
 test("marks a hole where it lies", async () => {
   const text = await timeline([{ call: { tool: "a" } }, { lost: {} }, { call: { tool: "b" } }]);
-  expect(text).toMatch(/✓ a .*\n│ ! hole in the capture {2}the sequence has a gap {2}:2\n│ ✓ b /);
+  expect(text).toMatch(/✓ a .*\n│ ! records are missing {2}the sequence has a gap {2}:2\n│ ✓ b /);
 });
 
 test("shows what is unknown as unknown, and a sum over it as a lower bound", async () => {
@@ -51,7 +51,7 @@ test("shows what is unknown as unknown, and a sum over it as a lower bound", asy
 test("marks a subagent whose log is absent", async () => {
   const text = await timeline([{ call: { tool: "task", spawns: "gone" } }]);
   expect(text).toMatch(
-    /subagent gone.*\n.*! hole in the capture {2}the log of a subagent is absent/,
+    /subagent gone.*\n.*! records are missing {2}the log of a subagent is absent/,
   );
 });
 

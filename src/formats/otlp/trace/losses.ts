@@ -16,6 +16,10 @@ import { byStart, type SpanNode } from "./tree.ts";
 const EXPORT_ALL =
   "Export every span of the trace, flush before the process exits, and audit all the files together.";
 
+// A mapping cannot read the attributes of spans.
+const USE_CONVENTIONS =
+  "Give it OpenTelemetry's GenAI attributes, starting with gen_ai.operation.name.";
+
 const AT_ONCE_MS = 5;
 
 const lostSpans = (detail: string): LossFacts => ({
@@ -281,7 +285,10 @@ export function* doubtsOf(
     const tables = unread.mayBe === "model" ? (["modelCalls"] as const) : CALL_TABLES;
     const isAlone = steps.length === 0 && invocation.executions.length === 0;
     yield {
-      loss: notUnderstood(unread.label, isAlone ? LOSABLE_TABLES : tables),
+      loss: {
+        ...notUnderstood(unread.label, isAlone ? LOSABLE_TABLES : tables),
+        fix: USE_CONVENTIONS,
+      },
       at: stray,
       invocation,
     };

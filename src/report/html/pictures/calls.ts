@@ -108,7 +108,7 @@ export function callsPicture(timelines: SessionTimeline[]): Content {
     events.some(isLastEdit) && swatch("repeat upright", "last recorded edit"),
     tail && swatch("tail", "after the last edit"),
     unsure && swatch("unsure", "unknown whether after the last edit"),
-    hasLosses && swatch("hatched hole", "hole in the capture (full height)"),
+    hasLosses && swatch("hatched hole", "records are missing (full height)"),
   ];
   const caption = [
     `The log shows ${plural(calls.length, "call")}, drawn in order${each > 1 ? `, ${each} to a column` : ""}.`,

@@ -78,7 +78,7 @@ export function contextPicture(timelines: SessionTimeline[], jump = Infinity): C
     peak > 0 && swatch("ok", "input tokens"),
     steps.some(isJump) && swatch("jump", `a jump of more than ${formatNumber(jump)}`),
     came("compaction") && swatch("repeat upright", "compaction"),
-    came("loss") && swatch("gap upright", "hole in the capture"),
+    came("loss") && swatch("gap upright", "records are missing"),
     unknown > 0 && swatch("hatched", "size unknown"),
   ];
   const caption = [

@@ -54,7 +54,7 @@ export function chips(ids: readonly EvidenceId[], audits: readonly Audit[]): Mar
 /** `exact` says whether the runs themselves were there to judge again. */
 export const chipsLead = (exact: boolean): Content => [
   "A score is the share of the needed evidence that is usable, from 0 to 100. Each chip is a piece of evidence: a full dot if it is all there, half if in part, empty if missing, grey if no record needs it. ",
-  html`<b class="scripted">Tap one off to see what rests on it, or tap a missing one on to see what it would earn.</b>`,
+  html`<b class="scripted">Tap one off to see what rests on it, or tap a missing one on to see what it would answer.</b>`,
   !exact &&
     html`<span class="scripted"> With no log to judge again, the chips assume that an answer rests on all the evidence that could bear on it.</span>`,
 ];
@@ -63,7 +63,7 @@ const SHOWN: Verdict[] = ["answered", "requires-interpretation", "unknown"];
 
 const MEANINGS: Record<Verdict, string> = {
   answered: "The log holds all the evidence that the answer needs.",
-  "requires-interpretation": "The facts are there, and a person must judge them.",
+  "requires-interpretation": "The facts are there, but the question is about intent or value.",
   unknown: "Evidence is missing, so no answer is given. It is never taken for zero.",
 };
 
@@ -96,7 +96,7 @@ export function countOf(
 export function verdictCounts(audit: Audit, log = 0, explained = false): Markup {
   const counts = SHOWN.map(
     (verdict) => html`<li data-verdict="${verdict}">
-      <p>${SIGN}<b data-log="${log}" data-count="${verdict}">${countOf(verdict, audit)}</b> ${VERDICT_NAMES[verdict].replace("requires", "requiring")}${audit.log.runs > 1 && " per run"}</p>
+      <p>${SIGN}<b data-log="${log}" data-count="${verdict}">${countOf(verdict, audit)}</b> ${VERDICT_NAMES[verdict]}${audit.log.runs > 1 && " per run"}</p>
       ${explained && html`<p class="quiet">${MEANINGS[verdict]}</p>`}
     </li>`,
   );
