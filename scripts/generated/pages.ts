@@ -4,17 +4,8 @@ import { groupBy } from "../../src/model/collections.ts";
 import { DIMENSIONS, EVIDENCE, evidenceOfDimension } from "../../src/model/evidence.ts";
 import { groupByGaps } from "../../src/report/text/formats.ts";
 import { TABLES } from "../../src/tables/columns.ts";
-
-const code = (name) => `\`${name}\``;
-const codes = (names) => names.map(code).join(", ");
-
-const table = (head, rows) =>
-  [head, head.map(() => "---"), ...rows]
-    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
-    .join("\n");
-
-const page = (title, ...blocks) =>
-  `${[`# ${title}`, "<!-- Written by `npm run generate`. -->", ...blocks.flat(2)].join("\n\n")}\n`;
+import { keysPage } from "./keys.ts";
+import { code, codes, page, table } from "./markdown.ts";
 
 function questionSection({ id, ask, groups, means, needs, params, interpret }) {
   const facts = [
@@ -123,4 +114,5 @@ export const pageFiles = async () => [
   ["docs/reference/catalog.md", await catalogPage()],
   ["docs/reference/tables.md", tablesPage()],
   ["docs/reference/formats.md", formatsPage()],
+  ["docs/reference/keys.md", keysPage()],
 ];
