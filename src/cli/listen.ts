@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import type { AuditOptions, Auditor } from "../audit/auditor.ts";
 import type { Address } from "../live/otlp/listener.ts";
+import { unique } from "../model/collections.ts";
 import { UserError } from "../model/user-error.ts";
 import { GATE_FORMATS } from "../report/gate.ts";
 import { REPORT_FORMATS } from "../report/render.ts";
@@ -102,7 +103,7 @@ export const listenCommand: CommandSpec = {
     ...LOG_FLAGS,
     "verbose",
   ],
-  formats: [...new Set([...REPORT_FORMATS, ...GATE_FORMATS])],
+  formats: unique([...REPORT_FORMATS, ...GATE_FORMATS]),
   examples: ["listen --save traces.jsonl", "listen --require core -- node agent.js"],
   run,
 };

@@ -5,7 +5,7 @@ import { neededEvidence } from "../catalog/verdict.ts";
 import type { Format } from "../formats/format.ts";
 import { isObject } from "../input/json.ts";
 import { pathKeys } from "../input/scan/selection.ts";
-import { remembered } from "../model/collections.ts";
+import { remembered, unique } from "../model/collections.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import { fieldsOf } from "../model/scheme.ts";
 
@@ -124,7 +124,7 @@ export function improvementOf(audit: Audit, volume?: Volume): Improvement {
     log,
     verdicts,
     warnings,
-    fixes: fixes.map((fix) => ({ ...fix, fields: [...new Set(fieldsFor(fix.evidence))] })),
+    fixes: fixes.map((fix) => ({ ...fix, fields: unique(fieldsFor(fix.evidence)) })),
     unearned: questions
       .filter(({ id, verdict }) => verdict === "unknown" && !earned.has(id))
       .map(({ id }) => id),

@@ -23,7 +23,11 @@ export const paintFor = ({ colour }: Terminal): Paint => picocolors.createColors
 
 export const MARKS = { answered: "✓", unknown: "?", "requires-interpretation": "~" } as const;
 
-const TINTS = { answered: "green", unknown: "yellow", "requires-interpretation": "cyan" } as const;
+export const TINTS = {
+  answered: "green",
+  unknown: "yellow",
+  "requires-interpretation": "cyan",
+} as const;
 
 export const markOf = (verdict: Verdict, paint: Paint): string =>
   paint[TINTS[verdict]](MARKS[verdict]);

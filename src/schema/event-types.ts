@@ -1,6 +1,7 @@
 import { isObject } from "../input/json.ts";
 import { named, says } from "../mapping/names.ts";
 import { parsePath } from "../mapping/paths.ts";
+import { unique } from "../model/collections.ts";
 import type { Position } from "../model/facts.ts";
 import {
   type EventFilter,
@@ -58,7 +59,7 @@ function fieldsIn(variants: readonly Variant[], filter: EventFilter): SchemaFiel
   return pathsIn(records, filter).flatMap((path) => {
     const { variants: held, problems, at } = lookUp(records, filter, parsePath(path));
     if (!at) return [];
-    const types = [...new Set(held.flatMap((variant) => variant.types))];
+    const types = unique(held.flatMap((variant) => variant.types));
     const caps = held.flatMap((variant) => lengthLimitIn(variant, path) ?? []);
     return { ...at, path, types, values: valuesOf(held), problems: [...problems, ...caps] };
   });
@@ -122,7 +123,7 @@ function tagAmong(
     .flatMap((variant) => variant.keyword("discriminator"))
     .map((given) => (isObject(given) ? given.propertyName : given));
   const payloads = named(fields, "arguments");
-  const candidates = [...new Set([...named(fields, "type"), ...fields])].filter(
+  const candidates = unique([...named(fields, "type"), ...fields]).filter(
     ({ path, problems }) =>
       !Object.hasOwn(within.when, path) &&
       !isUnder(path, payloads) &&
@@ -132,7 +133,7 @@ function tagAmong(
     const { path } = field;
     // An `if` may name some values of a tag that allows any.
     const held = lookUp(variants, filter, parsePath(path)).variants;
-    const names = [...new Set(held.flatMap(({ values }) => values ?? []))].filter(
+    const names = unique(held.flatMap(({ values }) => values ?? [])).filter(
       (value) => typeof value === "string",
     );
     const rank = declared.includes(path) ? "2" : rankAsTag(field, held, names, second);

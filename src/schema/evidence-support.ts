@@ -1,6 +1,7 @@
 import type { FieldName } from "../mapping/file/event-schemas.ts";
 import type { Mapping, Rule } from "../mapping/mapping.ts";
 import { pathsOfSupply, type Supply, suppliesOf } from "../mapping/supply.ts";
+import { unique } from "../model/collections.ts";
 import type { BuiltInEvidence } from "../model/evidence.ts";
 import { EVIDENCE_IDS, type EvidenceId } from "../model/evidence.ts";
 import type { FieldProblem } from "./look-up.ts";
@@ -78,7 +79,7 @@ function supportFor(
   );
   const isGuaranteed = present.some(({ ofField }) => ofField.length === 0);
   return {
-    fields: [...new Set(supplies.flatMap(({ supply }) => pathsOfSupply(supply)))],
+    fields: unique(supplies.flatMap(({ supply }) => pathsOfSupply(supply))),
     declared: present.length > 0,
     unusable:
       supplies.length > 0 && (!isGuaranteed || supplies.some(({ ofEvent }) => ofEvent.length > 0)),

@@ -1,6 +1,7 @@
 import type { RuleCondition } from "../mapping/mapping.ts";
 import { isAbsent, type Path, type PathStep } from "../mapping/paths.ts";
 import { matcher } from "../mapping/patterns.ts";
+import { unique } from "../model/collections.ts";
 import type { Position } from "../model/facts.ts";
 import { LEVEL } from "./read/keywords.ts";
 import type { Variant } from "./read/variants.ts";
@@ -179,5 +180,5 @@ export function lengthLimitIn(
 /** All that some variants can be, if each lists its values. */
 export const valuesOf = (variants: readonly Variant[]): unknown[] | undefined =>
   variants.length > 0 && variants.every(({ values }) => values)
-    ? [...new Set(variants.flatMap(({ values }) => values ?? []))]
+    ? unique(variants.flatMap(({ values }) => values ?? []))
     : undefined;

@@ -4,10 +4,7 @@ import { checkoutPath, findingLines, gateHeadline } from "../words/gate.ts";
 
 const COMMANDS = { failure: "error", waived: "warning", note: "notice" } as const;
 
-/** The runner also obeys `##[command]` anywhere in a line. */
-const inert = (text: string) => printable(text).replaceAll("##[", "## [");
-
-const data = (text: string) => inert(text).replaceAll("%", "%25");
+const data = (text: string) => printable(text).replaceAll("%", "%25");
 const property = (text: string) => data(text).replaceAll(":", "%3A").replaceAll(",", "%2C");
 
 function annotation(finding: Finding): string {
@@ -19,4 +16,4 @@ function annotation(finding: Finding): string {
 
 /** GitHub's workflow commands, which it shows beside the lines of a pull request. */
 export const gateAnnotations = (result: GateResult): string =>
-  `${[...result.findings.map(annotation), `${inert(gateHeadline(result))}.`].join("\n")}\n`;
+  `${[...result.findings.map(annotation), `${printable(gateHeadline(result))}.`].join("\n")}\n`;

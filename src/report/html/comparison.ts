@@ -1,4 +1,5 @@
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
+import { unique } from "../../model/collections.ts";
 import { aboutEvidence, DIMENSION_IDS, DIMENSIONS } from "../../model/evidence.ts";
 import { coverageText, describeLog, evidenceIn } from "../words/audit.ts";
 import {
@@ -98,7 +99,7 @@ export function renderHtmlComparison(audits: readonly ComparedAudit[]): string {
       plain.map((audit, log) => score(audit, id, log)),
     ),
   );
-  const ids = [...new Set(plain.flatMap(({ evidence }) => evidence.map(({ id }) => id)))];
+  const ids = unique(plain.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
   const coverage = ids
     .filter((id) =>
       plain.some(({ evidence }) => evidence.some((own) => own.id === id && own.applicable > 0)),

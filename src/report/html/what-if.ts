@@ -2,6 +2,7 @@ import type { Audit, Fix, QuestionResult } from "../../audit/audit-schema.ts";
 import { type FixableQuestion, rankFixes } from "../../audit/fixes.ts";
 import { type Scored, scoreDimensions } from "../../audit/scores.ts";
 import { type Basis, blockers, type Switches, verdictGiven } from "../../catalog/verdict.ts";
+import { unique } from "../../model/collections.ts";
 import type { EvidenceId } from "../../model/evidence.ts";
 
 // The page runs this module, so it imports nothing that needs Node.
@@ -39,7 +40,7 @@ function judgeQuestion(question: WhatIfQuestion, switches: Switches) {
     runs.total += basis.runs;
     if (blocked[at]?.length === 0) runs.answered += basis.runs;
   }
-  const lacks = [...new Set(blocked.flat())];
+  const lacks = unique(blocked.flat());
   return { id, interpret, question, verdict: verdictGiven(question, lacks), runs, lacks, blocked };
 }
 

@@ -1,6 +1,7 @@
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import { plural } from "../../catalog/says.ts";
 import { VERDICTS, type Verdict } from "../../catalog/verdict.ts";
+import { unique } from "../../model/collections.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
 import {
   bestFixes,
@@ -18,7 +19,7 @@ import {
   unknownQuestions,
 } from "../words/audit.ts";
 import { cite } from "../words/citations.ts";
-import { withCostliestGapsFirst } from "../words/gaps.ts";
+import { stepsOf, withCostliestGapsFirst } from "../words/gaps.ts";
 import { schemaNotes, schemaNotices } from "../words/schema.ts";
 import { bullets, code, escapeMarkdown, fitComment, folded, section, table } from "./syntax.ts";
 
@@ -64,7 +65,7 @@ function fixesTable(audit: Audit, most: number): string {
   const rows = bestFixes(audit).map((fix) => [
     fix.evidence.map(code).join(", "),
     `**+${gainOf(fix, audit)}**: ${escapeMarkdown(fix.earns.join(", "))}`,
-    escapeMarkdown(fix.how.slice(0, MOST_GAPS).join(" ")),
+    escapeMarkdown(stepsOf(fix, audit)),
   ]);
   const gain = audit.log.runs > 1 ? "Questions gained per run" : "Questions gained";
   return table(["Record", gain, "How"], rows, most);
@@ -73,7 +74,7 @@ function fixesTable(audit: Audit, most: number): string {
 function everyFix({ questions }: Audit, most: number): string {
   const gaps = questions.flatMap(({ missing }) => missing);
   const fixes = gaps.map(({ evidence, fix }) => `${code(evidence)}: ${escapeMarkdown(fix)}`);
-  return bullets([...new Set(fixes)].sort(), most);
+  return bullets(unique(fixes).sort(), most);
 }
 
 function eachRun({ runs = [] }: Audit, most: number): string {
@@ -106,7 +107,7 @@ export function renderMarkdown(given: Audit): string {
     ...row(result),
     escapeMarkdown(result.interpret ?? ""),
   ]);
-  const blindSpots = [...new Set(audit.log.schemes.flatMap((scheme) => scheme.blindSpots))];
+  const blindSpots = unique(audit.log.schemes.flatMap((scheme) => scheme.blindSpots));
   const listed = (texts: readonly string[], most: number) =>
     bullets(
       texts.map((text) => escapeMarkdown(text)),

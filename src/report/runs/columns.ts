@@ -8,6 +8,7 @@ import {
   type RunTableRow,
 } from "../../audit/run-table.ts";
 import type { Question } from "../../catalog/question.ts";
+import { unique } from "../../model/collections.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { UserError } from "../../model/user-error.ts";
 
@@ -30,7 +31,7 @@ export const USUAL_FIGURES = new Map([
 export const FEW_COLUMNS = 5;
 
 export const labelsIn = (rows: readonly Pick<RunTableRow, "labels">[]): string[] =>
-  [...new Set(rows.flatMap(({ labels }) => Object.keys(labels)))]
+  unique(rows.flatMap(({ labels }) => Object.keys(labels)))
     .filter((name) => !GROUPINGS.includes(name))
     .sort();
 

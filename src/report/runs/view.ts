@@ -87,8 +87,8 @@ function shortIds(rows: readonly RunTableRow[]): Map<string, string> {
 }
 
 function figureColumn({ rows }: AnyTable, heading: string, question: Question, figure: string) {
-  // The question's own sentence says whether the figure is money or a share.
-  const [, unit = ""] = question.says?.match(`\\{${figure}(\\|[$%])\\}`) ?? [];
+  // The question's own sentence says whether the figure is money, a share or a time.
+  const [, unit = ""] = question.says?.match(`\\{${figure}(\\|[$%s])\\}`) ?? [];
   const cells = rows.map(({ questions }) => {
     const { verdict, figures } = questions[question.id] ?? {};
     const { value = null, atLeast = null } = figures?.[figure] ?? {};

@@ -2,10 +2,10 @@ import type { Audit, MissingEvidence, QuestionResult } from "../../audit/audit-s
 import { BUILT_IN } from "../../catalog/built-in.baked.ts";
 import { isCore } from "../../catalog/question.ts";
 import { formatNumber, plural } from "../../catalog/says.ts";
-import type { Verdict } from "../../catalog/verdict.ts";
-import { listed } from "../../model/collections.ts";
+import { VERDICTS } from "../../catalog/verdict.ts";
+import { listed, unique } from "../../model/collections.ts";
 import { DIMENSION_IDS } from "../../model/evidence.ts";
-import { type Paint, PLAIN, type Terminal } from "../terminal.ts";
+import { type Paint, PLAIN, type Terminal, TINTS } from "../terminal.ts";
 import {
   describeLog,
   evidenceIn,
@@ -46,7 +46,7 @@ function unexplainedFirst(gaps: readonly CostlyGap[]): CostlyGap[] {
     for (const id of questions) explained.add(id);
     return explained.size > size && verdicts > 0;
   });
-  return [...new Set([...news, ...gaps])];
+  return unique([...news, ...gaps]);
 }
 
 /** Each gap once, with the questions that it blocks. A brief report gives each fix once, too. */
@@ -76,12 +76,9 @@ const FEW_QUESTIONS = 8;
 function describeVerdicts(audit: Audit, paint: Paint): string {
   const { verdicts, log } = audit;
   if (log.runs > 1) return `${paint.bold(headline(audit))}; every run answers ${verdicts.answered}`;
-  const count = (verdict: Verdict) => `${verdicts[verdict]} ${VERDICT_NAMES[verdict]}`;
-  return [
-    paint.green(count("answered")),
-    paint.yellow(count("unknown")),
-    paint.cyan(count("requires-interpretation")),
-  ].join(" · ");
+  return VERDICTS.map((one) => paint[TINTS[one]](`${verdicts[one]} ${VERDICT_NAMES[one]}`)).join(
+    " · ",
+  );
 }
 
 /** Names a fix by what the user would do, which is not always to record more. */
@@ -129,7 +126,7 @@ function writeFootnotes(page: TextPage, { log, runs }: Audit): void {
 /** The core questions, and the first few of the user's own. */
 function leading(questions: readonly QuestionResult[]): QuestionResult[] {
   const own = questions.filter(({ id }) => !BUILT_IN.some((question) => question.id === id));
-  return [...new Set([...questions.filter(isCore), ...own.slice(0, FEW_QUESTIONS)])];
+  return unique([...questions.filter(isCore), ...own.slice(0, FEW_QUESTIONS)]);
 }
 
 export function renderText(audit: Audit, terminal: Terminal = PLAIN): string {

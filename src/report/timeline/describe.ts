@@ -128,7 +128,7 @@ function turnEnd(row: TurnRow): Description {
 function session(row: SessionRow): Description {
   const title = `${row.subagent === true ? "subagent" : "session"} ${row.session}`;
   if (row.captured !== true) return described("unknown", title, [row.agent]);
-  const unlinked = isUnknown(row.spawnCall) && "starting call unknown";
+  const unlinked = row.subagent === true && isUnknown(row.spawnCall) && "starting call unknown";
   return described("plain", title, [row.agent, ...usage(row), unlinked]);
 }
 

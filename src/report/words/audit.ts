@@ -10,7 +10,7 @@ import { meanAnswered } from "../../audit/scores.ts";
 import { isCore } from "../../catalog/question.ts";
 import { formatNumber, plural } from "../../catalog/says.ts";
 import type { Verdict } from "../../catalog/verdict.ts";
-import { listed } from "../../model/collections.ts";
+import { listed, unique } from "../../model/collections.ts";
 import { type Dimension, type EvidenceId, LABEL_PREFIX } from "../../model/evidence.ts";
 
 // What several reports say of an audit, and in which words.
@@ -33,7 +33,7 @@ function describeMixture({ schemes, producers = [] }: Audit["log"]): string {
 
 /** What was read, in a line. */
 export function describeLog({ log }: Pick<Audit, "log">): string {
-  const range = (versions: string[]) => [...new Set([versions[0], versions.at(-1)])].join(" to ");
+  const range = (versions: string[]) => unique([versions[0], versions.at(-1)]).join(" to ");
   const withRange = (name: string, versions: string[]) =>
     versions.length > 0 ? `${name} (${range(versions)})` : name;
   const titles = log.schemes.map(({ title }) => title).join();

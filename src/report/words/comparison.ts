@@ -1,8 +1,9 @@
 import type { Audit, QuestionResult } from "../../audit/audit-schema.ts";
 import { meanAnswered } from "../../audit/scores.ts";
 import { plural } from "../../catalog/says.ts";
+import { unique } from "../../model/collections.ts";
 import { bestFixes, gainOf, meanText, shareOf } from "./audit.ts";
-import { gapsToClose, shortFix } from "./gaps.ts";
+import { stepsOf } from "./gaps.ts";
 
 export interface NamedAudit {
   name: string;
@@ -48,7 +49,7 @@ export const answeredBy = ({ audit }: NamedAudit): number =>
 
 /** What a reader must know before the table. */
 export function comparisonNotices(audits: readonly NamedAudit[]): string[] {
-  const without = [...new Set(audits.flatMap(({ audit }) => audit.without))];
+  const without = unique(audits.flatMap(({ audit }) => audit.without));
   const formats = audits.filter(({ kind }) => kind === "format").map(({ name }) => name);
   const [best, next] = audits.toSorted((a, b) => answeredBy(b) - answeredBy(a));
   const [most, fewer] = [best, next].map((side) => side && meanText(answeredBy(side)));
@@ -71,10 +72,10 @@ export function fixesFor({ audit }: NamedAudit): string[] {
   return bestFixes(audit)
     .filter(({ how }) => how.length > 0 && !isSwitchedOff(audit, how))
     .slice(0, MOST_FIXES)
-    .map((fix) => {
-      const steps = gapsToClose(fix, audit).map(shortFix).join(" ");
-      return `+${gainOf(fix, audit)}${per} with ${fix.evidence.join(", ")}: ${steps}`;
-    });
+    .map(
+      (fix) =>
+        `+${gainOf(fix, audit)}${per} with ${fix.evidence.join(", ")}: ${stepsOf(fix, audit)}`,
+    );
 }
 
 const isSwitchedOff = ({ questions }: Audit, how: readonly string[]) =>

@@ -61,3 +61,6 @@ export function gapsToClose(
   const chosen = evidence.flatMap((id) => ranked.find((gap) => gap.evidence === id) ?? []);
   return how.flatMap((fix) => chosen.find((gap) => gap.fix === fix) ?? []);
 }
+
+export const stepsOf = (fix: Fix, audit: Audit): string =>
+  gapsToClose(fix, audit).map(shortFix).join(" ");

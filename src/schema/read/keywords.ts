@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../input/json.ts";
+import { unique } from "../../model/collections.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import type { SchemaNode } from "./documents.ts";
 
@@ -52,7 +53,7 @@ export function keysIn(nodes: readonly SchemaNode[]): string[] {
     .filter(isObject)
     .flatMap(Object.keys);
   const required = nodes.flatMap((node) => node.get("required"));
-  return [...new Set([...declared, ...required])].filter((key) => typeof key === "string");
+  return unique([...declared, ...required]).filter((key) => typeof key === "string");
 }
 
 const ANNOTATIONS = /^(\$comment|\$schema|title|description|examples|default|x-.*)$/;

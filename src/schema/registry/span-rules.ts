@@ -4,6 +4,7 @@ import { genai } from "../../formats/otlp/dialects/genai.ts";
 import { DIALECTS } from "../../formats/otlp/dialects/index.ts";
 import { CONVERSATION_KEYS, EXIT_CODE } from "../../formats/otlp/read/span.ts";
 import type { JsonObject } from "../../input/json.ts";
+import { unique } from "../../model/collections.ts";
 import type { EventType } from "../event-types.ts";
 import { SIGNAL_FIELDS } from "./as-schema.ts";
 import { FAILURE } from "./genai-groups.ts";
@@ -33,7 +34,7 @@ function pathsFor(spans: readonly EventType[], name: RuleField): string[] {
   const paths = spans.flatMap(
     (span) => attributesOf(dialectOf(span))[name]?.filter((key) => has(span, key)) ?? [],
   );
-  return [...new Set(paths)];
+  return unique(paths);
 }
 
 /** Fields for a rule. Those `expected` are mapped even if absent, so that a gap names the attribute to add. */

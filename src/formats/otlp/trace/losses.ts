@@ -18,7 +18,7 @@ const EXPORT_ALL =
 
 // A mapping cannot read the attributes of spans.
 const USE_CONVENTIONS =
-  "Give it OpenTelemetry's GenAI attributes, starting with gen_ai.operation.name.";
+  "Give the spans OpenTelemetry's GenAI attributes, starting with gen_ai.operation.name.";
 
 const AT_ONCE_MS = 5;
 

@@ -1,5 +1,6 @@
 import { formatNumber, plural } from "../../../catalog/says.ts";
 import { AS_CAPTURED, neededEvidence, type Switches, VERDICTS } from "../../../catalog/verdict.ts";
+import { unique } from "../../../model/collections.ts";
 import { DIMENSION_IDS } from "../../../model/evidence.ts";
 import { headline, NEED_NAMES, type Need, share, VERDICT_NAMES } from "../../words/audit.ts";
 import { type Content, html } from "../markup.ts";
@@ -100,7 +101,7 @@ function changed(label: string, changes: readonly Change[]): Content {
       ? `${id} (now ${formatNumber(runs.answered)} of ${plural(runs.total, "run")})`
       : id,
   );
-  const distinct = [...new Set(named)];
+  const distinct = unique(named);
   return (
     distinct.length > 0 && html`<p><b>${label} ${distinct.length}: </b>${distinct.join(", ")}</p>`
   );

@@ -10,6 +10,7 @@ import { formatNumber, plural } from "../../../catalog/says.ts";
 import type { Scalar } from "../../../catalog/selection.ts";
 import type { Item } from "../../../catalog/subtotal.ts";
 import { neededEvidence } from "../../../catalog/verdict.ts";
+import { unique } from "../../../model/collections.ts";
 import { DIMENSION_IDS, type EvidenceId } from "../../../model/evidence.ts";
 import { gapText, NEED_NAMES, sourcesOf, VERDICT_NAMES } from "../../words/audit.ts";
 import { type Content, html, joined } from "../markup.ts";
@@ -40,7 +41,7 @@ function scalar(value: Scalar | undefined): string {
 }
 
 function items(name: string, rows: readonly Item[]): Content {
-  const columns = [...new Set(rows.flatMap(Object.keys))].filter(
+  const columns = unique(rows.flatMap(Object.keys)).filter(
     (column) => column !== "file" && column !== "line",
   );
   const line = (item: Item) =>
@@ -93,7 +94,7 @@ const MOST_GAPS = 10;
 /** The questions by group, in the catalog's order, which the core ones at its head would upset. */
 export function inGroups(questions: readonly QuestionResult[]): [string, QuestionResult[]][] {
   const others = questions.filter((result) => !isCore(result));
-  return [...new Set([...others, ...questions].map(groupOf))].map((group) => [
+  return unique([...others, ...questions].map(groupOf)).map((group) => [
     group,
     questions.filter((result) => groupOf(result) === group),
   ]);
