@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { say } from "../../src/catalog/says.ts";
 import { renderComparison } from "../../src/report/compare.ts";
 import { PLAIN } from "../../src/report/terminal.ts";
 import { renderText } from "../../src/report/text/audit.ts";
@@ -89,4 +90,16 @@ test("a lower bound leaves out the figures of which nothing is known", async () 
   const reads = [1, 2].map((n) => tool(`t${n}`, "a", n, "read", { path: "a" }));
   const report = await reportOf([agent("a", null, 0), ...reads], { only: ["repeat-was-waste"] });
   expect(report).toContain("unknown: at least 1 repeat\n");
+});
+
+test("the best fix is never one that nothing can make", async () => {
+  const audit = await auditEvents(THIN_RUN);
+  const advice = () => renderText(audit).match(/would answer .*\n +(.*)/)?.[1];
+  expect(advice()).toBeDefined();
+  for (const gap of audit.questions.flatMap(({ missing }) => missing)) gap.fixCode = "nothing";
+  expect(advice()).toBeUndefined();
+});
+
+test("a long time is given in hours and minutes", () => {
+  expect(say("{a|s}, {b|s}", { a: 9316.18, b: 0.031 })).toBe("2h 35m, 31ms");
 });

@@ -94,7 +94,9 @@ function remedy(evidence: readonly string[], gap: MissingEvidence | undefined): 
 
 /** Returns the advice that it gave. */
 function writeBestFix(page: TextPage, audit: Audit): string[] {
-  const [best] = audit.fixes;
+  const best = audit.fixes.find((fix) =>
+    gapsToClose(fix, audit).every(({ fixCode }) => fixCode !== "nothing"),
+  );
   if (!best || audit.without.length > 0) return [];
   const gaps = gapsToClose(best, audit);
   const gain = plural(best.earns.length, "more question") + reachOf(best, audit.log.runs);
