@@ -39,7 +39,7 @@ export function checkWritable(path: string): void {
       rmSync(temporary);
     }
   } catch (error) {
-    throw fileError(path, error, "check its path");
+    throw fileError(path, error, "name another file");
   }
 }
 

@@ -93,7 +93,7 @@ test("a lower bound leaves out the figures of which nothing is known", async () 
 });
 
 test("the best fix is never one that nothing can make", async () => {
-  const audit = await auditEvents(THIN_RUN);
+  const audit = await auditEvents([{ call: { result: null } }]);
   const advice = () => renderText(audit).match(/would answer .*\n +(.*)/)?.[1];
   expect(advice()).toBeDefined();
   for (const gap of audit.questions.flatMap(({ missing }) => missing)) gap.fixCode = "nothing";

@@ -196,7 +196,7 @@ describe("listen -- command", () => {
       ],
       [["--require", "core", "--format", "html"], "cannot show the gate's result"],
       [["-o", "."], "it is a folder"],
-      [["-o", join(AGENT, "audit.json")], "check --output"],
+      [["-o", join(AGENT, "audit.json")], "name another file"],
       [["-o", "a.json", "--save", "./a.json"], "would be overwritten"],
     ])("%j is refused before the command runs", async (flags, message) => {
       const { status, stderr } = await gating("console.log('it ran')", folderWith({}), ...flags);

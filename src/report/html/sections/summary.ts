@@ -90,7 +90,7 @@ export function summary(audit: Audit, highlights: Content): Markup {
         <ul class="stack">${key.map((result) => keyQuestion(result, audit))}</ul>
       </div>
       <div class="card">
-        <h2>What would answer more <span class="quiet">in questions${log.runs > 1 && " per run"}</span></h2>
+        <h2>What would answer more <span class="quiet">questions gained${log.runs > 1 && " per run"}</span></h2>
         ${fixesOf(audit)}
       </div>
     </div>
