@@ -182,7 +182,11 @@ function compareSteps(rows: readonly ModelCallRow[], scope: Scope): void {
   steps.forEach((step, index) => {
     step.step = index + 1;
     const before = index > 0 && steps[index - 1];
-    if (!before) return;
+    if (!before) {
+      const earlier = scope.earlier(step);
+      if (earlier) step.growth = step.cacheBroke = earlier;
+      return;
+    }
     const disorder = unknownOf(
       unknownOf(inOrder[index - 1], inOrder[index]),
       inOrder.at(index + 1),

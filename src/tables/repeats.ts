@@ -141,12 +141,13 @@ function remember(call: ToolCallRow, history: EarlierCalls): void {
 
 /** Finds the calls of one session that repeat an earlier one, and compares their outcomes. */
 export function markRepeats(calls: readonly ToolCallRow[], scope: Scope, editBetween: EditBetween) {
-  if (calls.length < 2) return;
+  const earlier = calls[0] && scope.earlier(calls[0]);
+  if (calls.length < 2 && !earlier) return;
   const histories = new Map<string, EarlierCalls>();
   let unnamed: UnknownCell | undefined;
   calls.forEach((call, index) => {
     const { tool } = call;
-    let unsure = unnamed;
+    let unsure = unnamed ?? earlier;
     if (typeof tool === "string") {
       const history = remembered(histories, tool, noHistory);
       unsure ??= mightRepeat(call, history);

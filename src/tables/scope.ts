@@ -64,6 +64,12 @@ export class Scope {
     });
   }
 
+  /** Why a row may have earlier ones, outside the session, to be compared with. */
+  earlier(row: Position): UnknownCell | undefined {
+    const { continues } = this.session.facts;
+    return continues && this.ledger.unknown("turn-link", continues, row);
+  }
+
   /**
    * The columns that every event has. Only those of the `main` tables count towards scores. The
    * three large tables copy them by name, which is quicker than a spread.

@@ -249,6 +249,13 @@ export const PRODUCERS: readonly SpanProducer[] = [
         : undefined,
   },
   {
+    name: "Anthropic SDK",
+    scope: /^com\.anthropic\.sdk\./,
+    mayOmit: SEES_PART,
+    switches: content("Set ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE=content."),
+    blindSpots: ["The model calls of a batch, or of an agent that Anthropic hosts, have no spans."],
+  },
+  {
     name: "LiteLLM",
     scope: /^litellm /,
     mayOmit: SEES_PART,

@@ -50,6 +50,8 @@ export interface SessionFacts extends Labels {
    * therefore be part of another run of the log, or overlap one.
    */
   piece?: true;
+  /** Why its calls and steps may follow others, which are in another run or in none. */
+  continues?: MissingReason;
   /** Work was still going on when the log ended, though no open turn shows it. */
   open?: true;
   /** The agent recorded that it shut down, after the session's last event. */

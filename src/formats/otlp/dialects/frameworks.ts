@@ -1,7 +1,7 @@
 import { array, name, object, objects } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import type { SpanRole } from "../notes.ts";
-import { type AttributeContent, contentOf, parsed } from "../read/content.ts";
+import { type AttributeContent, CAPPED, contentOf, parsed } from "../read/content.ts";
 import { providerResponse } from "../read/provider-response.ts";
 import type { SpanRecord } from "../records.ts";
 import { type Dialect, listed, type NestedFacts } from "./dialect.ts";
@@ -162,4 +162,38 @@ export const strands: Dialect = {
   alsoReads: STRANDS_STATUS,
   roleOf: (span) => ("gen_ai.event.start_time" in span.attributes ? genai.roleOf(span) : undefined),
   inside: (span, role) => (role === "tool" ? insideStrandsTool(span) : {}),
+};
+
+const [ANTHROPIC_RESULT, TRUNCATED] = [
+  "anthropic.tool_result.content",
+  "anthropic.content.truncated",
+];
+const SHORTENED: AttributeContent = { value: "", whyMissing: CAPPED };
+
+/** Anthropic's client has a span for every request, such as to count tokens, and shortens long content. */
+export const anthropicSdk: Dialect = {
+  ...genai,
+  alsoReads: [ANTHROPIC_RESULT, TRUNCATED],
+  roleOf(span) {
+    if (
+      !name(span.name)?.startsWith("anthropic.") ||
+      !("gen_ai.provider.name" in span.attributes)
+    ) {
+      return undefined;
+    }
+    const isClients =
+      name(span.scope)?.startsWith("com.anthropic.sdk.") ?? "http.route" in span.attributes;
+    return isClients && !("gen_ai.operation.name" in span.attributes) ? "echo" : genai.roleOf(span);
+  },
+  exchangeOf: (span) =>
+    span.attributes[TRUNCATED]
+      ? { request: SHORTENED, response: SHORTENED }
+      : genai.exchangeOf(span),
+  inside(span, role) {
+    const written = contentOf(span.attributes[ANTHROPIC_RESULT]);
+    if (role !== "tool" || !written) return genai.inside(span, role);
+    const [block, ...others] = objects(written.value);
+    const result = block?.text && others.length === 0 ? contentOf(block.text) : written;
+    return { result: span.attributes[TRUNCATED] ? SHORTENED : result };
+  },
 };

@@ -39,7 +39,7 @@ const keys = {
   responseId: ["gen_ai.response.id"],
   finish: words(
     `gen_ai.response.finish_reasons gen_ai.response.finish_reason gen_ai.response.stop_reason
-    gen_ai.response.status`,
+    gen_ai.response.status anthropic.message.stop_reason`,
   ),
   agent: ["gen_ai.agent.name", "agent_name"],
   tool: ["gen_ai.tool.name"],
@@ -70,7 +70,10 @@ const usage: UsageKeys = {
     cache_write_input_tokens cache_write_tokens input_cache_creation
     input_tokens.cache_write details.cache_write_tokens
     details.cache_creation_input_tokens`),
-  cacheWriteHour: counts("cache_creation.1h_input_tokens"),
+  cacheWriteHour: counts(
+    "cache_creation.1h_input_tokens",
+    "anthropic.usage.cache_creation.ephemeral_1h_input_tokens",
+  ),
   reasoning: counts(
     `reasoning.output_tokens reasoning_tokens output_tokens.reasoning experimental.reasoning_tokens
       details.reasoning_tokens details.thoughts_tokens`,

@@ -2,7 +2,7 @@ import type { SpanRecord } from "../records.ts";
 import { agentsSdk } from "./agents-sdk.ts";
 import { aiLegacy } from "./ai-legacy.ts";
 import type { Dialect, FoundRole } from "./dialect.ts";
-import { adk, mastra, strands, traceloop } from "./frameworks.ts";
+import { adk, anthropicSdk, mastra, strands, traceloop } from "./frameworks.ts";
 import { genai } from "./genai.ts";
 import { genkit } from "./genkit.ts";
 import { langfuse } from "./langfuse.ts";
@@ -23,6 +23,7 @@ export const DIALECTS: readonly Dialect[] = [
   langSmith,
   agentsSdk,
   genkit,
+  anthropicSdk,
   genai,
 ];
 

@@ -171,7 +171,10 @@ class MessagePartReader {
 export function readMessage(raw: JsonObject, out: Builder, depth = IN_FULL): Message {
   const reader = new MessagePartReader(raw, out, depth);
   const body = raw.parts ?? raw.content;
-  const answers = raw.role === "tool" && !raw.parts ? (raw.tool_call_id ?? raw.id) : undefined;
+  // OpenInference keeps Anthropic's role for a result, which is `user`.
+  const answers = raw.parts
+    ? undefined
+    : (raw.tool_call_id ?? (raw.role === "tool" ? raw.id : undefined));
   if (answers !== undefined) reader.addResult(answers, body);
   // The Responses API lists calls and results beside its messages.
   else if (raw.role === undefined && raw.type !== undefined && body === undefined)

@@ -15,7 +15,7 @@ import { DIALECTS } from "../dialects/index.ts";
 import { CACHE_APART, producerOf } from "../producers.ts";
 import type { SpanRecord } from "../records.ts";
 
-const USAGE_ATTRIBUTE = /^(?:(?:gen_ai|llm|ai)\.usage|llm\.token_count)\./;
+const USAGE_ATTRIBUTE = /^(?:(?:gen_ai|llm|ai|anthropic)\.usage|llm\.token_count)\./;
 const BREAKDOWN = /details|\.(?:text|audio|image|video)\./i;
 /** Numbers that repeat a count which is read, or are no count of what was used. */
 const ADDS_NOTHING =

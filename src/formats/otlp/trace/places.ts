@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import type { Cell, MissingReason } from "../../../model/cell.ts";
+import { type Cell, isMissing, type MissingReason } from "../../../model/cell.ts";
 import type { SessionFacts } from "../../../model/facts.ts";
 import { EXIT_CODES_SCHEME, GENAI_SCHEME } from "../dialects/genai.ts";
 import type { SpanNote } from "../notes.ts";
@@ -118,9 +118,16 @@ function isMidTurn(invocation: Invocation, inConversation: boolean): boolean {
   const [first, last] = [steps[0], steps.at(-1)];
   if (!first || !last) return invocation.responses.length === 0;
   const { input } = first.span;
-  if (!inConversation) return false;
-  if (input?.kept === true)
-    return input.prompts === input.answeredPrompts || input.results.length > 0;
+  const { size } = last.model.reply ?? {};
+  // A response that seems to say nothing may hold calls that the span leaves out.
+  const isBlank = isMissing(size) && size.cause === "empty" && callsTools(last) === undefined;
+  if (isBlank && last.span.parent === undefined && last.span.failed !== true) return true;
+  if (input?.kept === true) {
+    const isAnswered =
+      input.prompts === input.answeredPrompts && (inConversation || input.prompts > 0);
+    return isAnswered || input.results.length > 0;
+  }
+  if (!inConversation) return last.span.parent === undefined && callsTools(last) === true;
   // A span of the application around the requests stands for a turn, unless that plainly goes on.
   return last.span.parent === undefined ? callsTools(last) !== false : callsTools(last) === true;
 }
@@ -166,7 +173,9 @@ export function placeInvocations(trace: Trace, broken: boolean): Map<Invocation,
     const facts = { ...writerOf(trace, top), agent, parent, anonymous, piece } as const;
     const shared = conversation !== undefined;
     if (!trace.hasAgentSpans && trace.orphans.length === 0 && isMidTurn(top, shared)) {
-      return { session, facts, turn: NO_TURN_SPAN, opensTurn: false, shared };
+      const continues = shared || stepsOf(top).length === 0 ? undefined : NO_TURN_SPAN;
+      const part = { ...facts, continues };
+      return { session, facts: part, turn: NO_TURN_SPAN, opensTurn: false, shared };
     }
     if (span || !lead?.span) {
       const turn = keyOf(trace, span ?? { id: "" });

@@ -7,6 +7,7 @@ import type { Relation } from "../../format.ts";
 import type { OtlpNote } from "../notes.ts";
 import { HAS_PAGE, NEEDS_PAGE, TOTALS_ONLY, TRACED_TOOL } from "../read/reader.ts";
 import { addAsk, addExecution, addLateResults } from "./call-rows.ts";
+import { type ChainLink, chainedTraces, joinChains, linksOf } from "./chains.ts";
 import type { TimedWork } from "./detached.ts";
 import { findDetached, timedWorkOf } from "./detached.ts";
 import type { CallSummary } from "./doubles.ts";
@@ -102,7 +103,7 @@ function attach(traces: ReadonlyMap<string, PlacedTrace>, timedWork: TimedWork[]
   }
 }
 
-type LinkCandidate = { call: CallSummary } | { work: TimedWork };
+type LinkCandidate = { call: CallSummary } | { work: TimedWork } | { link: ChainLink };
 
 /** The pairs of traces that share a call, or of which one ran inside another. */
 function relatedTraces(candidates: readonly LinkCandidate[]): string[][] {
@@ -110,7 +111,8 @@ function relatedTraces(candidates: readonly LinkCandidate[]): string[][] {
   const timedWork = candidates.flatMap((candidate) => ("work" in candidate ? candidate.work : []));
   const pairs = findDetached(timedWork).map(({ root, tool }) => [root.trace, tool.trace]);
   tracesOfDoubles(calls, (...pair) => pairs.push(pair));
-  return pairs;
+  const links = candidates.flatMap((candidate) => ("link" in candidate ? candidate.link : []));
+  return [...pairs, ...chainedTraces(links)];
 }
 
 const MINUTE_MS = 60_000;
@@ -122,7 +124,7 @@ function minutesOf({ start, end }: { start: number; end: number }): string[] {
   return Array.from({ length: Math.max(length, 1) }, (_, index) => `${first + index}`);
 }
 
-/** Related traces have a minute of work in common, or a response's id. */
+/** Related traces have a minute of work in common, or the id of a response or a call. */
 export const RELATED_TRACES: Relation<OtlpNote, LinkCandidate> = {
   candidatesOf: (notes, trace) => [
     ...callsOf(trace, notes)
@@ -135,6 +137,7 @@ export const RELATED_TRACES: Relation<OtlpNote, LinkCandidate> = {
       candidate: { work },
       buckets: minutesOf(work),
     })),
+    ...linksOf(trace, notes).map((link) => ({ candidate: { link }, buckets: [link.id] })),
   ],
   sets: relatedTraces,
 };
@@ -150,7 +153,7 @@ export function resolveTraces(
   seen: ReadonlySet<string>,
 ): void {
   if (!notes.some(isWork)) return;
-  const byTrace = [...groupBy(notes, (note) => note.group ?? group)];
+  const byTrace = joinChains([...groupBy(notes, (note) => note.group ?? group)]);
   const traces = byTrace.map(([id, own]) => {
     const tree = buildTree(own);
     return { id, tree, sorted: new Invocations(tree) };
