@@ -66,6 +66,8 @@ export class Player {
       [this.subagent, this.agent].find((one) => this.#takeResults(one, request, earlier));
     if (!conversation) return textFor(request);
     const number = earlier.length + 1;
+    const before = earlier[(conversation.requests.at(-1) ?? 0) - 1];
+    if (request.continues && before) request.tools = before.request.tools;
     conversation.requests.push(number);
 
     const calls = this.#nextStep(conversation, request);

@@ -4,6 +4,7 @@ import {
   either,
   equals,
   isUnknown,
+  lacksFor,
   not,
   type Truth,
   type Value,
@@ -44,14 +45,16 @@ function whyUnanswered(call: JoinedCall, scope: Scope): MissingReason | undefine
 }
 
 function mayHaveExitCode({ effect, tool, outcome }: JoinedCall, finished: Truth): boolean {
+  if (outcome.spawned !== undefined && isMissing(outcome.exitCode)) return effect === "command";
   if (effect === "command" || outcome.exitCode !== undefined) return true;
   // A call with no name may have been a command, unless it went well and gave no exit code.
   return !effect && typeof tool !== "string" && (finished !== true || outcome.status !== "ok");
 }
 
-/** Where a scheme has no exit codes, the status alone says whether a call failed. */
+/** Where a scheme has no exit codes, or a tool is not known to, the status says whether a call failed. */
 function exitedBadly(exitCode: Value<number>, ledger: Ledger): Truth {
-  if (exitCode === null || (isUnknown(exitCode) && ledger.isNever("exit-code"))) return false;
+  if (exitCode === null || lacksFor(exitCode, "undeclared")) return false;
+  if (isUnknown(exitCode) && ledger.isNever("exit-code")) return false;
   return not(equals(exitCode, 0));
 }
 

@@ -132,3 +132,8 @@ test.each(["text", "markdown", "html"])(
     if (format !== "text") expect(text).not.toMatch(/of <b>/);
   },
 );
+
+test("a request on a thread that the server keeps has the tools of the first", () => {
+  const threaded = (ids) => ({ ...back()(ids), tools: [], continues: true });
+  expect(truthAfter([LOOK], [start, threaded]).calls).toHaveLength(2);
+});

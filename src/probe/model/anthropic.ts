@@ -61,6 +61,7 @@ export const ANTHROPIC_MESSAGES: ModelApi = {
         name: String(name),
         parameters: input_schema,
       })),
+      continues: object(body.thread).type === "continue",
       text: fresh.map(({ content }) => textIn(content)).join("\n"),
       results: fresh
         .flatMap(({ content }) => objectsIn(content))

@@ -21,6 +21,8 @@ export interface ModelRequest {
   model: string;
   stream: boolean;
   tools: OfferedTool[];
+  /** It goes on from a response that the server keeps, together with the tools. */
+  continues?: boolean;
   /** What came after the model's last message: text, and the results of its calls. */
   text: string;
   results: ReturnedResult[];

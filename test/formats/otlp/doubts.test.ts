@@ -344,3 +344,55 @@ it("doubts the tokens where a span that is not understood has them in an event",
   const asked = await askSpans(within(span("s", "a", 20, {}, { events })));
   expect(asked["token-usage"].verdict).toBe("unknown");
 });
+
+describe("a tool loop in which each request is a trace of its own", () => {
+  const step = (at, ...attributes) =>
+    chat(`m${at}`, null, at, at, Object.assign({}, ...attributes), { trace: `t${at}` });
+  const answer = { ...says({ type: "text", content: "so" }), ...finishes("stop") };
+  const loop = (a, b) => [
+    step(100, prompted("mend"), asks(a, "read", { path: "a" })),
+    step(200, handsBack(a, "old"), asks(b, "read", { path: "a" })),
+    step(3000, handsBack(b, "new"), answer),
+  ];
+  const COMPARED = ["repeated-calls", "usage-by-turn", "context-growth"];
+
+  it("is one run, by the ids of its calls", async () => {
+    const spans = [
+      ...loop("call_0000000000a", "call_0000000000b"),
+      step(150, prompted("hi"), answer),
+    ];
+    const { asked, log } = await auditSpans(spans);
+    expect(log.runs).toBe(2);
+    expect(asked["repeat-results"].answer).toMatchObject({ count: 1, repeats: 1 });
+    expect(asked["usage-by-turn"].answer).toMatchObject({ largest: 3300, count: 2 });
+    expect(asked["turn-endings"].answer.byEnding).toEqual({ completed: 2 });
+  });
+
+  it.each([
+    ["ids that may come again", loop("a", "b")],
+    ["no content", [step(100, finishes("tool_calls")), step(3000, finishes("stop"))]],
+  ])("with %s, has its tokens counted and its steps not compared", async (_, spans) => {
+    const asked = await askSpans(spans);
+    expect(verdicts(asked, ...COMPARED)).toEqual(["unknown", "unknown", "unknown"]);
+    expect(asked["token-usage"].verdict).toBe("answered");
+  });
+});
+
+it("does not say that no command ran, until the settings say what each tool does", async () => {
+  const kind = (name, more) => ({ "openinference.span.kind": name, ...more });
+  const spans = [
+    span("a", null, 0, kind("AGENT")),
+    span("t", "a", 1, kind("TOOL", { "tool.name": "run", "output.value": "exit 0" })),
+  ];
+  const asked = await askSpans(spans, {}, "openinference.instrumentation.agno");
+  expect(verdicts(asked, "command-exits", "tool-failures")).toEqual(["unknown", "answered"]);
+  const tools = { run: { does: "read" } };
+  const told = await askSpans(spans, { tools }, "openinference.instrumentation.agno");
+  expect(told["command-exits"].answer.count).toBe(0);
+});
+
+it("doubts a command whose exit code would be in a result that is not recorded", async () => {
+  const tools = { run: { does: "command", exitCode: "code" } };
+  const asked = await askSpans(within(tool("t", "a", 20, "run")), { tools });
+  expect(asked["tool-failures"].verdict).toBe("unknown");
+});

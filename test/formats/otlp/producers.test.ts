@@ -8,6 +8,7 @@ import {
   chat,
   FAILED,
   finishes,
+  prompted,
   span,
   tool,
   usage,
@@ -368,4 +369,44 @@ it("reads Genkit's actions, and takes the cache from the provider's response", a
   const asked = await askSpans(spans);
   expect(asked["tool-calls"].answer).toEqual({ count: 1, byTool: { read: 1 } });
   expect(asked["token-usage"].answer).toMatchObject({ input: 190, output: 4 });
+});
+
+describe("Anthropic's SDK", () => {
+  const CLAUDE = {
+    "gen_ai.provider.name": "anthropic",
+    "gen_ai.request.model": "claude-sonnet-4-5",
+  };
+  const create = (attributes) =>
+    chat(
+      "m",
+      null,
+      10,
+      1000,
+      { ...CLAUDE, "anthropic.message.stop_reason": "end_turn", ...attributes },
+      { name: "anthropic.messages.create" },
+    );
+  const ask = (...spans) => askSpans(spans, {}, "com.anthropic.sdk.typescript");
+
+  it("prices an hour's cache, and takes no count of tokens for a response", async () => {
+    const cached = {
+      "gen_ai.usage.cache_read.input_tokens": 0,
+      "gen_ai.usage.cache_write.input_tokens": 1000,
+      "anthropic.usage.cache_creation.ephemeral_1h_input_tokens": 1000,
+    };
+    const more = { name: "anthropic.messages.count_tokens", trace: "other" };
+    const asked = await ask(span("c", null, 0, CLAUDE, more), create(cached));
+    expect(asked.cost.answer.usd).toBeCloseTo((1000 * 6 + 10 * 15) / 1e6, 8);
+    expect(asked["model-calls"].answer.count).toBe(1);
+    expect(asked["turn-endings"].answer.byEnding).toEqual({ completed: 1 });
+  });
+
+  it("doubts tokens beside those of a compaction, and content that was shortened", async () => {
+    const more = {
+      "anthropic.usage.compaction.input_tokens": 9,
+      "anthropic.content.truncated": true,
+    };
+    const asked = await ask(create({ ...prompted("the end"), ...more }));
+    expect(asked["token-usage"]).toMatchObject({ verdict: "unknown", atLeast: { input: 1000 } });
+    expect(asked["model-input"].verdict).toBe("unknown");
+  });
 });

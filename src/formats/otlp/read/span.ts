@@ -4,6 +4,7 @@ import { typeLabel } from "../../../builder/unread.ts";
 import { count, name, number, object, objects } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { textOf } from "../../../input/text.ts";
+import { ABSENT } from "../../../model/cell.ts";
 import type { Usage } from "../../../model/facts.ts";
 import {
   type AttributeKeys,
@@ -96,6 +97,8 @@ function readTool(note: SpanNote, reading: SpanReading): ToolNote {
     call.status = CAPPED;
   }
   if (call.status === "ok") call.status = flagOfFailure(span.attributes) ?? "ok";
+  // The settings say that it has an exit code, so its status alone does not show how it went.
+  if (tool && out.options.tools.get(tool)?.exitCode) call.exitCode ??= ABSENT;
   call.id = name(fact(reading, "callId"));
   call.tool ??= dropped;
   call.result ??= dropped;

@@ -1,4 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
+import { name } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { type MissingReason, PENDING } from "../../../model/cell.ts";
 import type { ToolCallFacts } from "../../../model/facts.ts";
@@ -39,6 +40,12 @@ function keepApart(call: ToolCallFacts, piece: string | undefined): void {
   if (piece && typeof call.arguments === "number") {
     call.arguments = fingerprint([piece, call.arguments]);
   }
+}
+
+/** Only the settings say which tools run commands, unless spans have exit codes of their own. */
+function doubtCommand(call: ToolCallFacts, { hasExitCodes }: Trace): void {
+  if (!hasExitCodes && !call.effect)
+    call.exitCode ??= { cause: "undeclared", hint: name(call.tool) };
 }
 
 /** Fills in a result from the request that handed it back to the model. */
@@ -111,6 +118,7 @@ export function addExecution(
   if (kind === "handoff" && asked) Object.assign(call, asked);
   if (!trace.spansHoldResults) addReturned(call, trace);
   else if (trace.returns.get(call.id)?.result?.status === "error") call.status = "error";
+  if (kind !== "handoff" && kind !== "hosted") doubtCommand(call, trace);
   keepApart(call, trace.mingled ? span.id : run.fragment);
   out.cite(run);
   const isHalf = run.opensInvocation && !ask && !run.outer;
@@ -142,6 +150,7 @@ export function addAsk(
     call.finished = true;
     call.status ??= NO_SPAN;
   } else if (response.fragment === undefined) call.finished = NO_SPAN;
+  if (!hosted) doubtCommand(call, trace);
   out.cite(response);
   const shared = keyOfHalf(call, place.shared && trace.paused);
   sessionAt(place, shared ?? `${key}:${index}`, end, out).call(call);
