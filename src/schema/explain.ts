@@ -1,6 +1,6 @@
 import type { MissingEvidence } from "../audit/audit-schema.ts";
 import { UNCAPTURABLE } from "../audit/gaps.ts";
-import { remedyFor, wordRemedy } from "../audit/remedies.ts";
+import { DECLARE_TOOLS, remedyFor, wordRemedy } from "../audit/remedies.ts";
 import type { Gap } from "../evidence/unknown.ts";
 import { homeOf } from "../mapping/supply.ts";
 import { CAUSES, type Cause } from "../model/cell.ts";
@@ -17,9 +17,20 @@ const OPEN_ENDED = {
   fix: "Record an event when each ends.",
 };
 
+const UNDESCRIBED = { message: "nothing says which tools edit files" };
+
+/** A simulated call with no tool's name hides that nothing describes the tools either. */
+export function withUndescribedTools(gaps: MissingEvidence[]): MissingEvidence[] {
+  const ofEdits = gaps.filter(({ evidence }) => evidence === "edit-markers");
+  const isHidden = ofEdits.every(({ cause }) => cause !== "undeclared" && cause !== "switched-off");
+  if (!ofEdits[0] || !isHidden) return gaps;
+  const words = { ...UNDESCRIBED, cause: "undeclared", fix: DECLARE_TOOLS } as const;
+  return [...gaps, schemaGap("edit-markers", words, { at: ofEdits[0].citations })];
+}
+
 /** For causes whose usual wording only makes sense for a log. */
 const SCHEMA_WORDING: Partial<Record<Cause, Partial<Wording>>> = {
-  undeclared: { message: "nothing says which tools edit files" },
+  undeclared: UNDESCRIBED,
   capped: {
     message: "the mapping says that it is cut short",
     fix: "Lift the limit, and take maxLength out of the mapping.",

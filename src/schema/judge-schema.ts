@@ -10,7 +10,7 @@ import { type BuiltInEvidence, EVIDENCE_IDS, type EvidenceId, isLabel } from "..
 import { assumptionsOf } from "./assumptions.ts";
 import { auditWithoutLog, SCHEMA_ID } from "./audit-without-log.ts";
 import { supportTable } from "./evidence-support.ts";
-import { Explainer } from "./explain.ts";
+import { Explainer, withUndescribedTools } from "./explain.ts";
 import type { EventSchema } from "./read/event-schema.ts";
 import { SchemaRule } from "./schema-rule.ts";
 import { judgeSimulatedLog } from "./simulate.ts";
@@ -68,6 +68,8 @@ export function judgeSchema(
 
   const explainer = new Explainer(support, events, schema.record.at, without);
   const lacks = (id: EvidenceId) => off.has(id) || isLabel(id) || !support[id].declared;
+  const hasTools = Object.keys({ ...mapping.tools, ...tools }).length > 0;
+  const hasEditEvents = mapping.rules.some(({ kind }) => kind === "edit");
   const missing = questions.map(({ needs }, index) => {
     const gapsIn = (judged: JudgedRun[]) =>
       explainer.gaps(
@@ -77,7 +79,8 @@ export function judgeSchema(
       ...gapsIn(runs),
       ...unmetNeeds(needs, lacks).flatMap((id) => explainer.fieldGaps(id)),
     ]);
-    return found.length > 0 ? found : distinct(gapsIn(intermittent));
+    const gaps = found.length > 0 ? found : distinct(gapsIn(intermittent));
+    return hasTools || hasEditEvents ? gaps : withUndescribedTools(gaps);
   });
   const evidence = (id: BuiltInEvidence) => {
     const { declared, fields, problems } = support[id];
@@ -101,7 +104,6 @@ export function judgeSchema(
     blindSpots: mapping.blindSpots ?? [],
   };
   const answers = "every valid log holds the evidence";
-  const hasTools = Object.keys({ ...mapping.tools, ...tools }).length > 0;
   return {
     ...auditWithoutLog(
       { scheme, missing: (_, index) => missing[index] ?? [], evidence, answers },

@@ -30,3 +30,13 @@ test("the report tells each fault once, and every step of its best fix", async (
     /more question\.\n +Require tool .*\n +Require arguments /,
   );
 });
+
+test("edits need the tool's name and a description of the tools, and both are told at once", async () => {
+  const { asked } = await auditOf(FLAT);
+  expect(asked["after-last-edit"].missing.map(({ message }) => message)).toEqual(
+    expect.arrayContaining([
+      "tool is optional in tool_call",
+      "nothing says which tools edit files",
+    ]),
+  );
+});

@@ -51,14 +51,15 @@ export function withCostliestGapsFirst(audit: Audit): Audit {
 export const shortFix = ({ cause, fix }: MissingEvidence): string =>
   cause === "undeclared" ? DECLARE_TOOLS : fix;
 
-/** All that it takes to gain a fix's questions: the commonest gap in each piece of its evidence. */
+/** What it takes to gain a fix's questions: for a log, the commonest gap in each piece of evidence. */
 export function gapsToClose(
   { evidence, earns, how }: Fix,
-  { questions }: Audit,
+  { questions, log }: Audit,
 ): MissingEvidence[] {
   const gaps = questions.flatMap(({ id, missing }) => (earns.includes(id) ? missing : []));
   const ranked = how.flatMap((fix) => gaps.filter((gap) => gap.fix === fix));
-  const chosen = evidence.flatMap((id) => ranked.find((gap) => gap.evidence === id) ?? []);
+  const commonest = evidence.flatMap((id) => ranked.find((gap) => gap.evidence === id) ?? []);
+  const chosen = log.runs > 0 ? commonest : ranked;
   return how.flatMap((fix) => chosen.find((gap) => gap.fix === fix) ?? []);
 }
 
