@@ -13,7 +13,7 @@ const SHORTENED: MissingReason = { cause: "cut", detail: "it ends in a mark of t
 
 const ENDING = 48;
 const ONLY_A_MASK =
-  /^(?:[[<_*]*(?:redacted|masked|scrubbed|filtered)[\]>_*]*|redacted-by-\w+|\[object Object\]|[[<](?:not |un)serializable[\]>]|[[<](?:hidden|removed|omitted)[\]>]|\*{3,})$/i;
+  /^(?:[[<_*]*(?:redacted|masked|scrubbed|filtered)[\]>_*]*|redacted-by-\w+|\[(?:object )?Object\]|\[Array\]|[[<](?:not |un)serializable[\]>]|[[<](?:hidden|removed|omitted)[\]>]|\*{3,})$/i;
 const ENDS_CUT = /[[<(](?:[\w .,]{0,24} )?truncated(?: \d+ \w+)?[\]>)]$|(?:\.\.\.|…) ?truncated$/i;
 
 /** As in `<api key masked>`. */

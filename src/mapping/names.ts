@@ -19,7 +19,7 @@ export const NAMES = {
   session: spelled(
     "(session|sess)(_(id|uuid|key))?|sid",
     "(conversation|conv|thread|chat)(_id)?",
-    "((agent_)?run|episode|agent_session)(_id)?",
+    "((agent_)?run|episode|agent_session)(_id)?|execution_id",
     "(trace|task|job)(_id)?",
   ),
   parent: spelled(
@@ -89,8 +89,13 @@ export const NAMES = {
     "cost_(in_)?usd|usd(_cost)?|(instance|call)_cost",
     "cost_(in_|usd_)?(cents|(milli|micro|nano)(s|_?usd|_?dollars)?)",
     "cost|cost_total|calculated_total_cost",
-    "total_cost(_usd)?",
+    "total_cost(_usd)?|total_usd",
   ),
+  callCount: spelled("((n|num|total)_)?(llm|api|model)_(calls|requests|call_count)"),
+  toolCount: spelled(
+    "((n|num|total)_)?tool_calls?(_count|_made)?|tools_(called|used|invoked)|(called|used)_tools",
+  ),
+  trial: spelled("trial|epoch|repetition"),
   tier: spelled("service_tier"),
   contextWindow: spelled("context_window"),
   attempt: spelled("attempt(_(no|number))?"),
@@ -160,6 +165,7 @@ export function plainStatus(value: unknown): "ok" | "error" | undefined {
 /** Words in the name of a kind of record. */
 const WORDS = {
   tool: word("tool|toolcall|function|action|command|exec|observation"),
+  deed: word("shell|bash|terminal|command|grep|search|fetch|browse|read|write|view|edit|mcp"),
   model: word("llm|model|completion|inference|generation|assistant|api|usage|ai"),
   prompt: word("user|human|prompt"),
   session: word("session|run|conversation|task|agent|episode|job"),
@@ -176,6 +182,7 @@ const WORDS = {
   ),
   shutdown: word("shutdown|exit|close|closed"),
   failure: word("error|errored|fail|failed|failure|exception|timeout"),
+  refusal: word("blocked|denied|refused|rejected"),
   retry: word("retry|retrying|retried"),
   partial: word("delta|chunk|progress|update|change|changed|registered|list|definition|available"),
 };

@@ -47,8 +47,10 @@ function whyUnanswered(call: JoinedCall, scope: Scope): MissingReason | undefine
 function mayHaveExitCode({ effect, tool, outcome }: JoinedCall, finished: Truth): boolean {
   if (outcome.spawned !== undefined && isMissing(outcome.exitCode)) return effect === "command";
   if (effect === "command" || outcome.exitCode !== undefined) return true;
-  // A call with no name may have been a command, unless it went well and gave no exit code.
-  return !effect && typeof tool !== "string" && (finished !== true || outcome.status !== "ok");
+  if (effect) return false;
+  // Of a tool that nobody described, only its result shows whether it is a command.
+  if (isUnknown(finished)) return true;
+  return typeof tool !== "string" && (!finished || outcome.status !== "ok");
 }
 
 /** Where a scheme has no exit codes, or a tool is not known to, the status says whether a call failed. */
@@ -76,7 +78,8 @@ function toolCallRow(call: JoinedCall, scope: Scope, steps: Steps, denied: boole
   const event = scope.event(call, true);
   const joined = call.joined === false ? false : ledger.take("call-result-link", call.joined, call);
   const unanswered = whyUnanswered(call, scope);
-  const finished: Truth = isUnknown(joined) ? joined : !unanswered;
+  const ended: Truth = isUnknown(joined) ? joined : !unanswered;
+  const finished = joined === false ? (scope.lostResults ?? false) : ended;
   /** A cell of the result, which is only as good as the join. */
   const ofResult = <T>(evidence: EvidenceId, cell: Cell<T> | undefined, counts = true): Value<T> =>
     isUnknown(joined) ? joined : ledger.enter(evidence, unanswered ?? cell, outcome, counts);
@@ -110,7 +113,7 @@ function toolCallRow(call: JoinedCall, scope: Scope, steps: Steps, denied: boole
     tool: ledger.take("tool-name", call.tool, call),
     arguments: ledger.take("tool-arguments", call.arguments, call),
     step: ledger.take("invocation-link", stepOf(call, steps), call),
-    finished: joined === false ? (scope.lostResults ?? false) : finished,
+    finished,
     status,
     exitCode,
     failed: either(equals(status, "error"), exitedBadly(exitCode, ledger)),

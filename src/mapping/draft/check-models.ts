@@ -15,6 +15,8 @@ type Meter = (typeof METERS)[number];
 const TWICE = "some of these have the same usage; which id makes them one call?";
 /** Calls have the same usage by chance, but no larger share of them than this. */
 const MOST_ALIKE = 0.15;
+/** Responses that stream at once mingle their records, but for no longer than this. */
+const LONGEST_RESPONSE_MS = 600_000;
 const LONGEST_SUM = 500;
 
 const usageOf = (rows: RuleSamples, row: number) => METERS.map((name) => rows.amount(name, row));
@@ -60,12 +62,22 @@ function withSharedId(rows: RuleSamples): RuleSamples {
     : rows;
 }
 
+/** Whether two records with the same usage are plainly of two calls. `a` is the one above. */
+function areApart(rows: RuleSamples, a: number, b: number): boolean {
+  const [first, second] = [rows.value("model", a), rows.value("model", b)];
+  if (first !== undefined && second !== undefined && first !== second) return true;
+  const isLater = rows.instant("time", b) - rows.instant("time", a) > LONGEST_RESPONSE_MS;
+  return isLater && b > a + 1 && rows.session(b - 1) === rows.session(b);
+}
+
 function hasCopies(rows: RuleSamples): boolean {
   const groups = alikeIn(rows);
-  const extra = groups.reduce((sum, { length }) => sum + length - 1, 0);
+  const extra = groups.flatMap((group) =>
+    group.slice(1).filter((row, at) => !areApart(rows, group[at] ?? 0, row)),
+  ).length;
   const varies = new Set(groups.map(([row = 0]) => requestOf(rows, row))).size > 1;
   const isRunning = METERS.some((name) => rows.rule.fields[name]?.doubt);
-  if (extra > (isRunning ? 0 : MOST_ALIKE * (groups.length + extra)) && varies) return true;
+  if (extra > (isRunning ? 0 : MOST_ALIKE * groups.flat().length) && varies) return true;
   const { own, parent } = spanIdsOf(rows.rule.shape);
   const areOne = (a: number, b: number) =>
     rows.overlap(a, b) ||
@@ -169,9 +181,15 @@ function emptyResponses(rows: RuleSamples): DraftRule[] {
   if (!input) return [];
   const note = "these used no tokens; if they are no calls, or failed ones, say so";
   // Tracers also write spans with no usage at all, for a call's start or its first token.
-  const empties = spanIdsOf(rule.shape).parent && rows.column("endTime") ? [0, null] : [0];
-  return empties.flatMap((none) => {
-    const when = { ...rule.when, [input.path]: none, ...(output && { [output.path]: none }) };
+  const isSpan = spanIdsOf(rule.shape).parent && rows.column("endTime");
+  // A message that has neither usage nor the model that the others name may be a fixed text.
+  const model = isSpan ? undefined : rows.column("model");
+  const takesUnmetered = !Object.values(rule.when ?? {}).includes("*");
+  return ((isSpan || model) && takesUnmetered ? [0, null] : [0]).flatMap((none) => {
+    const empty = [input, output, none === null && model].flatMap((column) =>
+      column ? [[column.path, none]] : [],
+    );
+    const when = { ...rule.when, ...Object.fromEntries(empty) };
     const own = new RuleSamples({ ...rule, when }).all;
     if (!own.some((row) => usual.has(rows.value("status", row)))) return [];
     return { ...rule, when, note, fields: { ...rule.fields, status: constant("pending") } };

@@ -11,6 +11,7 @@ import { isCommandLine, isOfTools, toolColumn } from "./tool-shapes.ts";
 // only if the samples show that it counts each call once.
 
 const TOOL_NAME = /^[\w$@.:/-]{1,128}( [\w-]{1,24}){0,3}$/;
+const MOST_REPEATED = 0.7;
 
 const valuesOf = (rows: RuleSamples, name: "id" | "tool") =>
   rows.all.map((row) => rows.value(name, row));
@@ -53,10 +54,19 @@ function wrapsCalls(rows: RuleSamples, ancestorsOf: (id: unknown) => Set<unknown
 
 /** Whether spans of one tool with the same arguments overlap, as two tracers' of one call do. */
 function runTogether(rows: RuleSamples): boolean {
-  const callOf = (row: number) =>
-    JSON.stringify([rows.session(row), rows.value("tool", row), rows.value("arguments", row)]);
-  const alike = rows.column("endTime") ? [...groupBy(rows.all, callOf).values()] : [];
-  return alike.some((own) => own.slice(1).some((row, at) => rows.overlap(row, own[at] ?? 0)));
+  const alike = groupBy(rows.column("endTime") ? rows.all : [], (row) => rows.callAt(row));
+  return [...alike.values()].some((own) =>
+    own.slice(1).some((row, at) => rows.overlap(row, own[at] ?? 0)),
+  );
+}
+
+/** An agent may repeat a call at once. If nearly all are repeated, it is the logger that does. */
+function comeInPairs(rows: RuleSamples): boolean {
+  if (rows.column("id") || !rows.column("arguments")) return false;
+  const calls = rows.all.map((row) => rows.callAt(row));
+  const firsts = [...calls.keys()].filter((at) => calls[at] !== calls[at - 1]);
+  const { length } = firsts.filter((at) => calls[at] === calls[at + 1]);
+  return length > 1 && length >= MOST_REPEATED * firsts.length;
 }
 
 /** Two kinds of record with the same tools are two views of them, unless one is for failures. */
@@ -84,15 +94,20 @@ function isAccountedFor(shape: RecordShape, active: readonly RuleSamples[]): boo
   );
 }
 
+const tellsOutcome = ({ fields }: DraftRule) => Boolean(fields.result ?? fields.status);
+
 function mayBeCall(shape: RecordShape): boolean {
   if (isOfTools(shape)) return true;
   const { label, each, columns } = shape;
-  const isOther = says(label, "session", "turn", "prompt", "model", "approval", "child", "partial");
+  const isOther = says(label, "turn", "prompt", "model", "approval", "child", "partial");
+  // Some logs name a record after its tool, as in `web_search` or `run_command`.
+  if (!each && !isOther && says(label, "deed") && !says(label, "edit")) return true;
   const has = (name: RegExp) => columns.some(({ path }) => isNamed(path, name));
   const isInvocation =
     named(columns, "arguments").length > 0 &&
     (has(/^(name|method|op|operation)$/) || named(columns, "result").length > 0);
-  return label !== "" && !each && !isOther && (isInvocation || has(/^(tool_use|(tool_)?call)_id$/));
+  const isEvent = label !== "" && !each && !isOther && !says(label, "session");
+  return isEvent && (isInvocation || has(/^(tool_use|(tool_)?call)_id$/));
 }
 
 /** The rules for calls and results, with a doubt on each that the samples do not bear out. */
@@ -105,7 +120,12 @@ export function checkTools(
   const doubtOf = (rows: RuleSamples) => {
     if (rows.all.length === 0) return undefined;
     if (!namesTools(rows)) return "which field names the tool?";
-    if (repeatsCalls(rows) || wrapsCalls(rows, ancestorsOf) || runTogether(rows))
+    if (
+      repeatsCalls(rows) ||
+      comeInPairs(rows) ||
+      wrapsCalls(rows, ancestorsOf) ||
+      runTogether(rows)
+    )
       return "is each of these another call?";
     return active.some((other) => overlaps(rows, other)) ? AGAIN : undefined;
   };
@@ -119,8 +139,8 @@ export function checkTools(
     });
   const results = rules
     .filter(({ kind }) => kind === "toolResult")
-    .map((rule) => {
-      const isBare = !rule.fields.id && !rule.fields.result && !rule.fields.status;
+    .map((rule, _, all) => {
+      const isBare = !tellsOutcome(rule) && (!rule.fields.id || all.some(tellsOutcome));
       return isBare || active.length === 0 ? { ...rule, doubt: "results of which calls?" } : rule;
     });
   const mapped = [...calls, ...results]

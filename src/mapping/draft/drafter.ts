@@ -1,4 +1,6 @@
 import { FREE_TEXT } from "../../builder/unread.ts";
+import { uncountedCalls } from "./check-counts.ts";
+import { checkFields } from "./check-fields.ts";
 import { checkModels } from "./check-models.ts";
 import { checkTools } from "./check-tools.ts";
 import { commonFinder, hoistCommon, localeOf } from "./common.ts";
@@ -46,11 +48,14 @@ export function draftMapping({ type, shapes: all }: Profile): string | undefined
   });
   const ofTools = toolRules(shapes).map(withCommon);
   const ofModels = modelRules(shapes, new Set(shapes.filter(isOfTools))).map(withCommon);
-  const checked = [
+  const ofRecords = [
     ...checkTools(ofTools, all),
     ...checkModels(ofModels, all),
     ...checkOthers(otherRules(shapes).map(withCommon)),
-  ].map((rule) => (rule.kind === "loss" ? withCommon(rule) : rule));
+  ];
+  const checked = [...ofRecords, ...uncountedCalls(ofRecords, shapes)].map((rule) =>
+    rule.kind === "loss" ? withCommon(rule) : checkFields(rule),
+  );
   const rules = checked.filter(({ shape }) => canBeNamed(shape));
   if (ofTools.length + ofModels.length === 0 || rules.every(({ doubt }) => doubt)) return undefined;
 

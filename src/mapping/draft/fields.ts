@@ -33,9 +33,16 @@ export function envelopeOf(shape: RecordShape): Column[] {
   return columns.filter((column) => !isTool || !isUnder(column, result));
 }
 
+// What holds a number may show that it is not the record's own, as in `limits.output_tokens`.
+const OF_A_LIMIT = /(^|\.)(limits?|max|budget|quota|remaining)\./i;
+const OF_A_SUM = /(^|\.)(totals?|session|cumulative|accumulated|running)[a-z_]*\./i;
+
 export function numberIn(shape: RecordShape, name: Name): Column | undefined {
   const columns = name === "exitCode" ? fieldsIn(shape) : envelopeOf(shape);
-  return named(columns, name).find(({ types }) => types.has("number"));
+  const numbers = named(columns, name).filter(
+    ({ path, types }) => types.has("number") && !OF_A_LIMIT.test(path),
+  );
+  return numbers.find(({ path }) => !OF_A_SUM.test(path)) ?? numbers[0];
 }
 
 export const nameIn = (shape: RecordShape, name: Name) =>
@@ -66,16 +73,22 @@ export function choiceOf(
   return undefined;
 }
 
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value ? Object.values(value).flatMap(textsIn) : [];
+}
+
 /** The length at which several values stop, if that looks like a limit. */
 function limitOf(column: Column): number | undefined {
-  const texts = presentIn(column).filter((value) => typeof value === "string");
+  const texts = presentIn(column).flatMap(textsIn);
   const longest = texts.reduce((most, { length }) => Math.max(most, length), 0);
   const atLimit = texts.filter(({ length }) => length === longest);
   const round = [0, 1, 3].some(
     (mark) => (longest - mark) % 50 === 0 || (longest - mark) % 64 === 0,
   );
   const preview = /preview$/i.test(column.path);
-  return longest > 0 && (preview || (longest >= 50 && round && atLimit.length > 1))
+  const isMarked = longest >= 20 && atLimit.every((text) => /(\.\.\.|…)$/.test(text));
+  return longest > 0 && (preview || isMarked || (longest >= 50 && round && atLimit.length > 1))
     ? longest
     : undefined;
 }

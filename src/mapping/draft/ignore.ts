@@ -10,8 +10,15 @@ import type { Column, RecordShape } from "./profile.ts";
 import { RuleSamples } from "./rows.ts";
 
 /** The value that tells a shape from the others. A message that comes only once may be content. */
-function valueFor({ when, origins = [] }: RecordShape, type: string | undefined): Literal[] {
-  const [path, value] = Object.entries(when).at(-1) ?? [];
+function valueFor(
+  { when, origins = [] }: RecordShape,
+  active: readonly DraftRule[],
+  type: string | undefined,
+): Literal[] {
+  const tests = Object.entries(when);
+  // Where no rule takes a record of its type, the type is what goes unread.
+  const isTypeRead = !type || active.some(({ shape }) => shape.when[type] === when[type]);
+  const [path, value] = tests.at(isTypeRead ? -1 : 0) ?? [];
   if (value === null) return path === type ? [NO_VALUE] : [];
   return [value ?? []]
     .flat()
@@ -73,7 +80,7 @@ export function ignoreOf(
   const isRead = ({ each }: RecordShape) =>
     !each || active.some(({ shape }) => shape.each === each);
   const values = shapes.flatMap((shape) =>
-    isTaken(shape) || !isRead(shape) ? [] : valueFor(shape, type),
+    isTaken(shape) || !isRead(shape) ? [] : valueFor(shape, active, type),
   );
   const keys = active.flatMap((rule) => {
     const leavesRecords = rule.shape.label === "" && rule.when && rule.kind === "modelCall";

@@ -43,8 +43,10 @@ function typeColumn(columns: readonly Column[], rows: number, surely: boolean) {
       column.values?.some((value) => /tool|llm|model/i.test(String(value))),
   );
   if (surely) return byName.find((column) => telling(column) > 1);
-  // In a single document, a `type` deep inside it is that of some setting.
-  const plain = byName.find(({ path }) => rows > 1 || !path.includes("."));
+  // Deep inside a record, a `type` that never changes is that of some setting.
+  const plain = byName.find(
+    (column) => !column.path.includes(".") || new Set(presentIn(column)).size > 1,
+  );
   return byName.find(telling) ?? byValues[0] ?? plain;
 }
 

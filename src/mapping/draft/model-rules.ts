@@ -1,7 +1,7 @@
 import { named, says } from "../names.ts";
 import { foldCase } from "../patterns.ts";
 import { isOnly, presentIn } from "./columns.ts";
-import { AGAIN, constant, type DraftRule, entryFor, SUM } from "./draft.ts";
+import { AGAIN, constant, type DraftRule, entryFor, lossRule, SUM } from "./draft.ts";
 import { contentOf, nameIn, numberIn, spanOf, textIn } from "./fields.ts";
 import type { Column, RecordShape } from "./profile.ts";
 import { isDocument } from "./sessions.ts";
@@ -24,8 +24,14 @@ const isTotal = (shape: RecordShape, shapes: readonly RecordShape[]) =>
   isDocument(shape, shapes);
 
 /** Why a metered shape may not be calls of its own, beside the shapes that surely are. */
-function doubtOf({ label }: RecordShape, metered: readonly RecordShape[]): string | undefined {
+function doubtOf(shape: RecordShape, metered: readonly RecordShape[]): string | undefined {
+  const { label } = shape;
   const isCall = (own: string) => says(own, "model") && !says(own, "start");
+  const counts = numberIn(shape, "callCount")?.samples ?? [];
+  // A count that rises by one numbers the calls. Any other tells how many a record adds up.
+  const isSum = (count: unknown, row: number) =>
+    Number(count) > 1 && Number(count) !== Number(counts[row - 1]) + 1;
+  if (counts.some(isSum)) return SUM;
   if (isCall(label) || !metered.some((other) => isCall(other.label))) return undefined;
   if (says(label, "start")) return AGAIN;
   return says(label, "wrapper") ? SUM : undefined;
@@ -131,7 +137,14 @@ export function modelRules(
     plain.length === 0 && tools.has(shape) && !says(shape.label, "tool");
 
   const standIns = responses.length > 0 ? responses : unmetered;
+  const exchanges = ofModel.filter(
+    (shape) => shape.label === "" && nameIn(shape, "model") && textIn(shape),
+  );
   const calls = [
+    ...(metered.length + unmetered.length > 0 ? [] : exchanges).flatMap((shape) => [
+      rule("is each of these one model call?")(shape),
+      lossRule("models", shape, { [`${nameIn(shape, "model")?.path}`]: "*" }),
+    ]),
     ...plain.map((shape) => rule(doubtOf(shape, plain))(shape)),
     ...parts.filter(isOther).map((shape) => rule(isStep(shape) ? undefined : SUM)(shape)),
     ...(parts.length > 0 ? [] : standIns).map(rule()),

@@ -43,11 +43,25 @@ export class RuleSamples {
     return amountOf(this.value(name, row));
   }
 
+  argumentsAt(row: number): unknown[] {
+    return pathsIn(this.rule.fields.arguments).map((path) => this.#columnAt(path)?.samples[row]);
+  }
+
+  /** A text that the repeats of a call share. */
+  callAt(row: number, session = this.session(row)): string {
+    return JSON.stringify([session, this.value("tool", row), this.argumentsAt(row)]);
+  }
+
+  /** A time in milliseconds, which is `NaN` where there is none. */
+  instant(name: FieldName, row: number): number {
+    return Number(readTime(this.value(name, row), { dates: "day-first" }));
+  }
+
   /** Whether two spans were under way at once. */
   overlap(a: number, b: number): boolean {
-    const at = (name: FieldName, row: number) =>
-      Number(readTime(this.value(name, row), { dates: "day-first" }));
-    return at("time", a) < at("endTime", b) && at("time", b) < at("endTime", a);
+    const startsBeforeEnd = (one: number, other: number) =>
+      this.instant("time", one) < this.instant("endTime", other);
+    return startsBeforeEnd(a, b) && startsBeforeEnd(b, a);
   }
 
   #columnAt(path: string | undefined): Column | undefined {

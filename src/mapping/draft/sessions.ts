@@ -45,10 +45,13 @@ function sessionColumns(shape: RecordShape): Column[] {
   // In a tracer's export of runs, as LangSmith's, `session_id` is the whole project.
   const isProject = ({ path }: Column) =>
     path === "session_id" && shape.when.run_type !== undefined;
+  // An evaluation runs each task several times.
+  const isRetried = ({ path }: Column) => /task/i.test(path) && columnFor(shape, "trial");
   return scalarsFor(shape, "session").filter(
     (column) =>
       !others.includes(column) &&
       !isProject(column) &&
+      !isRetried(column) &&
       presentIn(column).every((id) => `${id}`.length <= LONGEST_ID),
   );
 }
@@ -153,8 +156,10 @@ export function isDocument(shape: RecordShape, shapes: readonly RecordShape[]): 
   const [session] = sessionColumns(shape);
   const ids = session ? presentIn(session) : [];
   const lists = shapes.flatMap(({ each }) => each?.split("[")[0] ?? []);
+  const isOnlyKind = shapes.every((other) => other === shape || other.each);
+  const isStep = says(shape.label, "model", "tool", "prompt", "turn");
   return (
-    shape.label === "" &&
+    (shape.label === "" || (isOnlyKind && !isStep)) &&
     new Set(ids).size === ids.length &&
     !shapes.some(({ repeats }) => repeats) &&
     lists.some((list) => !says(list, "tool", "call") && !PART_OF_CALL.test(snake(list)))

@@ -1,10 +1,19 @@
-import { named, says, snake } from "../names.ts";
+import { isNamed, named, says, snake } from "../names.ts";
 import { isOnly, isTypeLike, isUnder, presentIn } from "./columns.ts";
-import { AGAIN, type DraftEntries, type DraftRule, entryFor, pathsIn } from "./draft.ts";
+import {
+  AGAIN,
+  type DraftEntries,
+  type DraftEntry,
+  type DraftRule,
+  entryFor,
+  pathsIn,
+} from "./draft.ts";
 import { contentOf, fieldsIn, nameIn, numberIn, spanOf } from "./fields.ts";
 import type { Column, RecordShape } from "./profile.ts";
 import { statusOf } from "./status.ts";
 import { halvesOf, isCommandLine, isOfTools, isTool, joinOf, toolColumn } from "./tool-shapes.ts";
+
+const isSummary = ({ path }: Column) => /(hash|sha\d*|digest|preview)$/i.test(path);
 
 /** The fields that say how a call went. */
 function outcomeIn(shape: RecordShape, failuresStandApart: boolean): DraftEntries {
@@ -31,10 +40,23 @@ function outcomeIn(shape: RecordShape, failuresStandApart: boolean): DraftEntrie
   };
 }
 
+/** Calls that are alike in one part of their arguments, such as `args`, may differ in `kwargs`. */
+function argumentsIn({ columns }: RecordShape): DraftEntry | undefined {
+  const keywords = columns.filter(({ path }) => isNamed(path, /^kwargs$/));
+  const [first, ...others] = [...named(columns, "arguments"), ...keywords].filter(
+    (column) => !isOnly(column, "number"),
+  );
+  const holderOf = ({ path }: Column) => path.replace(/[^.]*$/, "");
+  const parts = others.filter(
+    (column) => first && holderOf(column) === holderOf(first) && !isSummary(column),
+  );
+  if (!first || parts.length === 0 || isSummary(first)) return contentOf(first);
+  return entryFor(first, { path: [first, ...parts].map(({ path }) => path), join: true });
+}
+
 function callRule(shape: RecordShape, id: Column | undefined, outcome: DraftEntries): DraftRule {
   const tool = toolColumn(shape);
   const line = tool && isCommandLine(tool) ? tool : undefined;
-  const args = named(shape.columns, "arguments").find((column) => !isOnly(column, "number"));
   const optional = tool && !tool.always && !isTool(shape);
   return {
     kind: "toolCall",
@@ -43,7 +65,7 @@ function callRule(shape: RecordShape, id: Column | undefined, outcome: DraftEntr
     fields: {
       id: entryFor(id),
       tool: entryFor(tool, line && { word: 1 }),
-      arguments: contentOf(args ?? line),
+      arguments: argumentsIn(shape) ?? contentOf(line),
       ...outcome,
     },
   };
@@ -114,9 +136,12 @@ function rulesOfPairs(calls: readonly RecordShape[], results: readonly RecordSha
   return [...asking, ...answers].map(onceInHistory);
 }
 
-/** Of several views of the same calls, the best is no history, has arguments, and is in few lists. */
-const remoteness = ({ repeats, columns, each = "" }: RecordShape) =>
-  (repeats ? 100 : 0) + (named(columns, "arguments").length > 0 ? 0 : 10) + each.split("[").length;
+/** Of several views of the calls, the best is no history, has arguments and ids, and is in few lists. */
+function remoteness(shape: RecordShape): number {
+  const { repeats, columns, each = "" } = shape;
+  const lacks = (named(columns, "arguments").length > 0 ? 0 : 10) + (ownId(shape) ? 0 : 5);
+  return (repeats ? 100 : 0) + lacks + each.split("[").length;
+}
 
 /** Calls and results, or records that are both. */
 export function toolRules(shapes: readonly RecordShape[]): DraftRule[] {

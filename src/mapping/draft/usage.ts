@@ -22,7 +22,7 @@ const seriesOf = (shape: RecordShape, column: Column) =>
 
 /** Whether a count hardly ever falls, though it is called a total. */
 function isRunningTotal(shape: RecordShape, column: Column): boolean {
-  if (!/total_|cumul|running/.test(snake(column.path)) || /calculated/i.test(column.path))
+  if (!/totals?_|cumul|running/.test(snake(column.path)) || /calculated/i.test(column.path))
     return false;
   const { falls, steps } = fallsIn(seriesOf(shape, column));
   return steps > 0 && falls <= steps * MOST_RESTARTS;
@@ -45,16 +45,24 @@ const isForeignMoney = ({ columns }: RecordShape, { path }: Column) =>
   /_(?:eur|gbp|cny|rmb|jpy|inr|rub|credits?)(?:_|$)/.test(snake(path)) ||
   columns.some(
     (column) =>
-      /currency$/i.test(column.path) &&
+      /currency$|cost_?unit$/i.test(column.path) &&
       presentIn(column).some((unit) => !/^(?:usd|\$)$/i.test(`${unit}`)),
   );
+
+/** Beside `cost_out_usd`, `cost_in_usd` is that of the input alone, as `input.cost` always is. */
+function costIn(shape: RecordShape): Column | undefined {
+  const isSplit = shape.columns.some(({ path }) => /cost_out(_|$)/.test(snake(path)));
+  const part = isSplit ? /cost_in_/ : /(^|_)(input|output|prompt|completion)_cost/;
+  const columns = shape.columns.filter(({ path }) => !part.test(snake(path)));
+  return numberIn({ ...shape, columns }, "cost");
+}
 
 function countOf(
   shape: RecordShape,
   name: CountField | "cost",
   isRunning: boolean,
 ): DraftEntry | undefined {
-  const column = numberIn(shape, name);
+  const column = name === "cost" ? costIn(shape) : numberIn(shape, name);
   if (!column) return undefined;
   const [, dividedBy] =
     Object.entries(UNITS_OF_COST).find(([unit]) => snake(column.path).includes(`_${unit}`)) ?? [];

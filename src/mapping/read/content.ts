@@ -6,7 +6,7 @@ import { type Cell, EMPTY, type MissingReason } from "../../model/cell.ts";
 import type { Field, Mapping } from "../mapping.ts";
 
 /** Anything but a string is its JSON. */
-export const asText = (value: unknown): Text => textOf(value) ?? textOf(JSON.stringify(value));
+const asText = (value: unknown): Text => textOf(value) ?? textOf(JSON.stringify(value));
 
 /** The length of the longest string in a value, since a writer may cut each on its own. */
 function longest(value: unknown): number {

@@ -1,5 +1,6 @@
 import { name as asName } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
+import { textOf } from "../../input/text.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import type { FieldName } from "../file/event-schemas.ts";
 import { CHOICES } from "../language.ts";
@@ -9,7 +10,7 @@ import { type Focus, isAbsent, type Path, valueAt } from "../paths.ts";
 import { anyOf, foldCase, isLiteral } from "../patterns.ts";
 import { type Ambiguous, inMilliseconds, readNumber, readTime, readTruth } from "../spellings.ts";
 import type { UnreadKey } from "../unread/keys.ts";
-import { asText, MappedContent } from "./content.ts";
+import { MappedContent } from "./content.ts";
 import type { RuleLayout } from "./layout.ts";
 import type { ReadPlan } from "./plan.ts";
 
@@ -51,7 +52,10 @@ function valueFor({ paths, key, join }: Field, place: Focus, observer?: FieldObs
     const value = valueAt(place, path, key);
     observer?.lookedAt(path, value !== undefined);
     if (isAbsent(held)) held = value ?? held;
-    else if (join && !isAbsent(value)) held = `${asText(held)}\n${asText(value)}`;
+    else if (join && !isAbsent(value)) {
+      // Data stays data, so that the order of its keys has no say.
+      held = textOf(held) && textOf(value) ? `${held}\n${value}` : [held, value];
+    }
   }
   return held;
 }
