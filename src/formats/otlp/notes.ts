@@ -76,7 +76,7 @@ export interface ModelNote {
   httpStatus?: number;
   /** How long the response took, where the span lasts longer. */
   durationMs?: number;
-  /** What a trace store has worked out from its own prices. */
+  /** What a trace store or an instrumentation has worked out from its own prices. */
   estimatedCost?: number;
   /** No convention names its operation, so it may be a roll-up. */
   inferred?: boolean;

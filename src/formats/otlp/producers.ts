@@ -26,6 +26,8 @@ interface SpanProducer extends Producer {
   miscounts?(span: SpanRecord): MissingReason | undefined;
   /** Whether it records a response without its calls, and as if it ended the turn. */
   hidesCalls?(span: SpanRecord, responseId?: string): boolean;
+  /** Its costs come from a price table of its own. */
+  estimatesCost?: true;
   /** It leaves out a cache count of zero. */
   omitsEmptyCache?: true;
   /** The agent spans whose token total also holds work that was done before they began. */
@@ -75,7 +77,7 @@ function aiSdkCountingRules({
   return isApart && { inputIncludesCache: mayBeLater ? undefined : false };
 }
 
-const FUNCTION = "code.function.name";
+const [FUNCTION, IS_STREAM] = ["code.function.name", "gen_ai.request.is_stream"];
 const CHUNKS_ADDED: MissingReason = {
   cause: "contradictory",
   detail: "this release adds up the running counts of a stream's chunks",
@@ -256,6 +258,18 @@ export const PRODUCERS: readonly SpanProducer[] = [
     blindSpots: ["The model calls of a batch, or of an agent that Anthropic hosts, have no spans."],
   },
   {
+    name: "OpenLIT",
+    scope: /^@?openlit[ ./]/,
+    marks: ["telemetry.sdk.name=openlit"],
+    mayOmit: SEES_PART,
+    switches: content("Leave capture_message_content (captureMessageContent) on."),
+    estimatesCost: true,
+    countingRules: ({ servedBy }) =>
+      CACHE_APART.test(servedBy) && { inputIncludesCache: undefined },
+    hidesCalls: ({ attributes }, responseId) =>
+      attributes[IS_STREAM] === true && isOfResponsesApi(responseId),
+  },
+  {
     name: "LiteLLM",
     scope: /^litellm /,
     mayOmit: SEES_PART,
@@ -280,7 +294,13 @@ const MARKS = PRODUCERS.flatMap((producer) =>
 );
 
 /** The attributes that tell producers, and their ways of counting tokens, apart. */
-export const MARK_KEYS = [...MARKS.map(({ key }) => key), FUNCTION, AI_SDK_4_MARK, AI_SDK_RELEASE];
+export const MARK_KEYS = [
+  ...MARKS.map(({ key }) => key),
+  FUNCTION,
+  IS_STREAM,
+  AI_SDK_4_MARK,
+  AI_SDK_RELEASE,
+];
 
 const byMarks = (attributes: JsonObject) =>
   MARKS.find(({ key, value }) => (value ? attributes[key] === value : key in attributes))?.producer;

@@ -396,3 +396,13 @@ it("doubts a command whose exit code would be in a result that is not recorded",
   const asked = await askSpans(within(tool("t", "a", 20, "run")), { tools });
   expect(asked["tool-failures"].verdict).toBe("unknown");
 });
+
+it("doubts the turns where a model is called inside a span that may be a tool's", async () => {
+  const asked = await askSpans([
+    agent("a", null, 0),
+    span("t", "a", 10, { "tool.name": "delegate" }, { lasts: 20 }),
+    chat("m1", "t", 12, 100, finishes("stop")),
+    chat("m2", "a", 40, 200, finishes("stop")),
+  ]);
+  expect(asked["turn-endings"]).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
+});

@@ -410,3 +410,36 @@ describe("Anthropic's SDK", () => {
     expect(asked["model-input"].verdict).toBe("unknown");
   });
 });
+
+describe("OpenLIT", () => {
+  const priced = (cost, more = {}) => ({
+    "gen_ai.request.model": "gpt-5",
+    "gen_ai.usage.cache_read.input_tokens": 8000,
+    "gen_ai.usage.cost": cost,
+    ...more,
+  });
+  const ask = (attributes) =>
+    askSpans([chat("m", null, 0, 10_000, attributes)], {}, "@openlit/instrumentation-openai");
+
+  it("has its cost held against the list price", async () => {
+    expect((await ask(priced(0.0036))).cost.answer.usd).toBe(0.0036);
+    const withoutCache = await ask(priced(0.0126));
+    expect(withoutCache.cost).toMatchObject({ verdict: "unknown", atLeast: { usd: 0.0036 } });
+  });
+
+  it("does not settle Claude's cache by a second copy of the count", async () => {
+    const claude = { "gen_ai.request.model": "claude-sonnet-4-5" };
+    const spans = [
+      chat("m", null, 0, 10_000, priced(1, claude)),
+      chat("n", "m", 1, 10_000, claude),
+    ];
+    const asked = await askSpans(spans, {}, "@openlit/instrumentation-anthropic");
+    expect(asked["token-usage"]).toMatchObject({ verdict: "unknown", atLeast: { input: 10_000 } });
+  });
+
+  it("does not end a turn with a stream of the Responses API, whose calls it leaves out", async () => {
+    const streamed = { "gen_ai.request.is_stream": true, "gen_ai.response.id": "resp_1" };
+    const asked = await ask({ ...streamed, ...finishes("completed") });
+    expect(asked["turn-endings"].verdict).toBe("unknown");
+  });
+});

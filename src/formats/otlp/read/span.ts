@@ -156,7 +156,10 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
   const embeds = note.role === "embedding";
   const purpose = embeds ? "other" : undefined;
   const responseId = name(raw.id ?? fact(reading, "responseId"));
-  const hidesCalls = !said.at(-1)?.calls[0] && producerOf(span)?.hidesCalls?.(span, responseId);
+  const producer = producerOf(span);
+  const hidesCalls = !said.at(-1)?.calls[0] && producer?.hidesCalls?.(span, responseId);
+  const estimate = producer?.estimatesCost && number(usage.cost);
+  if (estimate) usage.cost = undefined;
   if (hidesCalls && note.finish === "completed") note.finish = undefined;
   const tier = name(raw.tier ?? fact(reading, "tier") ?? tierIn(span.attributes));
   if (embeds) Object.assign(usage, { output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0 });
@@ -171,7 +174,7 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
     responseId: MADE_UP_ID.test(responseId ?? "") ? undefined : responseId,
     httpStatus: status.failed === true ? httpStatusOf(reading) : undefined,
     durationMs: number(fact(reading, "duration")),
-    estimatedCost: number(span.estimatedCost),
+    estimatedCost: estimate ?? number(span.estimatedCost),
     inferred,
     sumsLoop: inside.sumsLoop,
     usedHostedTool: raw.usedHostedTool || Boolean(usage.webSearches) || undefined,

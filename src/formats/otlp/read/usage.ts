@@ -120,11 +120,23 @@ function agreed(a: Cell<number> | undefined, b: Cell<number> | undefined, parts:
   return doubt ?? (most || (typeof a === "number" ? a : (a ?? b)));
 }
 
+/** The same count from a source that says nothing of the cache does not show whether it holds the cache. */
+const unsettledBy = ({ input }: Usage, other: Usage) =>
+  isMissing(input) &&
+  input.atLeast === other.input &&
+  (other.cacheRead ?? other.cacheWrite) === undefined &&
+  input.cause === "ambiguous"
+    ? input
+    : undefined;
+
 /** Two accounts of one call's usage as one. `nearer` is the nearer to the provider. */
 export function reconciled(nearer: Usage, other: Usage): Usage {
   const usage = completed(nearer, other);
   const [read, written] = [known(usage.cacheRead), known(usage.cacheWrite)];
-  usage.input = agreed(nearer.input, other.input, [read, written, read + written]);
+  usage.input =
+    unsettledBy(nearer, other) ??
+    unsettledBy(other, nearer) ??
+    agreed(nearer.input, other.input, [read, written, read + written]);
   usage.output = agreed(nearer.output, other.output, [known(usage.reasoning)]);
   return usage;
 }

@@ -282,7 +282,9 @@ export function* doubtsOf(
       );
       if (holdsWork || (accounted && steps.length > 0)) continue;
     }
-    const tables = unread.mayBe === "model" ? (["modelCalls"] as const) : CALL_TABLES;
+    // A subagent inside it would have a turn of its own.
+    const ofCalls = holdsWork ? ([...CALL_TABLES, "turns"] as const) : CALL_TABLES;
+    const tables = unread.mayBe === "model" ? (["modelCalls"] as const) : ofCalls;
     const isAlone = steps.length === 0 && invocation.executions.length === 0;
     yield {
       loss: {

@@ -113,23 +113,24 @@ function writerOf(trace: Trace, invocation: Invocation): SessionFacts {
 }
 
 /** Whether a trace with no agent's span may hold only a part of a turn that another trace stands for. */
-function isMidTurn(invocation: Invocation, inConversation: boolean): boolean {
+function isMidTurn(invocation: Invocation, { roots }: Trace, inConversation: boolean): boolean {
   const steps = stepsOf(invocation);
   const [first, last] = [steps[0], steps.at(-1)];
   if (!first || !last) return invocation.responses.length === 0;
   const { input } = first.span;
+  const isBare = roots.some(({ span }) => span.model);
   const { size } = last.model.reply ?? {};
   // A response that seems to say nothing may hold calls that the span leaves out.
   const isBlank = isMissing(size) && size.cause === "empty" && callsTools(last) === undefined;
-  if (isBlank && last.span.parent === undefined && last.span.failed !== true) return true;
+  if (isBlank && isBare && last.span.failed !== true) return true;
   if (input?.kept === true) {
     const isAnswered =
       input.prompts === input.answeredPrompts && (inConversation || input.prompts > 0);
     return isAnswered || input.results.length > 0;
   }
-  if (!inConversation) return last.span.parent === undefined && callsTools(last) === true;
+  if (!inConversation) return isBare && callsTools(last) === true;
   // A span of the application around the requests stands for a turn, unless that plainly goes on.
-  return last.span.parent === undefined ? callsTools(last) !== false : callsTools(last) === true;
+  return isBare ? callsTools(last) !== false : callsTools(last) === true;
 }
 
 function childPlace(trace: Trace, child: Invocation, parent: InvocationPlace): InvocationPlace {
@@ -172,7 +173,7 @@ export function placeInvocations(trace: Trace, broken: boolean): Map<Invocation,
     const anonymous = conversation === undefined && trace.id === NO_TRACE ? true : undefined;
     const facts = { ...writerOf(trace, top), agent, parent, anonymous, piece } as const;
     const shared = conversation !== undefined;
-    if (!trace.hasAgentSpans && trace.orphans.length === 0 && isMidTurn(top, shared)) {
+    if (!trace.hasAgentSpans && trace.orphans.length === 0 && isMidTurn(top, trace, shared)) {
       const continues = shared || stepsOf(top).length === 0 ? undefined : NO_TURN_SPAN;
       const part = { ...facts, continues };
       return { session, facts: part, turn: NO_TURN_SPAN, opensTurn: false, shared };
