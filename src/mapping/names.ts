@@ -69,7 +69,7 @@ export const NAMES = {
   duration: spelled("(duration|latency|elapsed|took|dur)(_(ms|millis|s|secs?|seconds))?"),
   callId: spelled("(tool_)?(call|use|invocation)(_id)?|cid", "id"),
   responseId: spelled("(response|completion|message|request|req|generation)_id"),
-  model: spelled("((llm|ls)_)?model(_(name|id))?|llm|engine"),
+  model: spelled("((llm|ls)_)?model(_(name|id|(perma)?slug))?|llm|engine"),
   input: spelled("(input|prompt)_tokens", tokens("input|prompt|in|sent")),
   output: spelled(
     "(output|completion)_tokens",
@@ -78,7 +78,7 @@ export const NAMES = {
   totalTokens: spelled("total_tokens?(_count)?|(tokens|usage(_details)?)_total"),
   cacheRead: spelled(
     "(cache_(reads?|hit)|cached)(_(input|prompt|content))?(_tokens?)?(_count)?",
-    "(input_)?tokens_(cached|cache_read)",
+    "(input_)?tokens_(cached|cache_read)|input_cached_tokens",
   ),
   cacheWrite: spelled(
     "cache_(writes?|creation)(_input)?(_tokens?)?",
@@ -88,10 +88,14 @@ export const NAMES = {
   cost: spelled(
     "cost_(in_)?usd|usd(_cost)?|(instance|call)_cost",
     "cost_(in_|usd_)?(cents|(milli|micro|nano)(s|_?usd|_?dollars)?)",
-    "cost|cost_total|calculated_total_cost",
+    "cost|cost_total|calculated_total_cost|response_cost|spend",
     "total_cost(_usd)?|total_usd",
   ),
-  callCount: spelled("((n|num|total)_)?(llm|api|model)_(calls|requests|call_count)"),
+  callCount: spelled(
+    "((n|num|total)_)?((llm|api|model)_)?(requests|iterations|steps|turns|rounds)",
+    "((n|num|total)_)?(llm|api|model)_calls?(_count)?|request_count",
+  ),
+  query: spelled("query|question|user_(message|input|query|prompt)"),
   toolCount: spelled(
     "((n|num|total)_)?tool_calls?(_count|_made)?|tools_(called|used|invoked)|(called|used)_tools",
   ),

@@ -176,3 +176,79 @@ test("a call whose results contradict each other may have been a command", async
   const { asked } = await auditMapped({ "log.jsonl": log }, { type: "type", events });
   expect(asked["command-exits"].verdict).toBe("unknown");
 });
+
+/** The three responses, summed up in two records. */
+const inTwoSums = (more) => [
+  response(0, {
+    event: undefined,
+    input_tokens: 300,
+    output_tokens: 16,
+    cost_usd: 0.03,
+    ...more(0),
+  }),
+  response(2, { event: undefined, ...more(1) }),
+];
+const CALLS = each((n) => call(n));
+
+test.each(
+  Object.entries({
+    "says how many it sums": inTwoSums((n) => ({ requests: 2 - n })),
+    "is dated by the day": inTwoSums((n) => ({ ts: `2027-01-0${n + 1}` })),
+    "ends a turn": inTwoSums(() => ({ event: "turn_finished" })),
+    "holds a question and its tools' results": inTwoSums((n) => ({
+      query: `Ask ${n}`,
+      tool_calls: n === 0 ? CALLS.slice(0, 2) : CALLS.slice(2),
+    })),
+    "is the only answer, after all the calls": [
+      ...CALLS,
+      response(2, { event: "assistant", ts: at(99), input_tokens: 600, output_tokens: 24 }),
+    ],
+  }),
+)("a record with usage is not counted as one response if it %s", async (_, log) => {
+  expect(await unknownIn(log)).toContain("model-calls");
+});
+
+test("the one record that sums a run gives its tokens", async () => {
+  const stats = { input_tokens: 600, output_tokens: 24, cost_usd: 0.06 };
+  expect(await unknownIn([...CALLS, { event: "result", stats }])).toEqual(["model-calls"]);
+});
+
+test("a record that may be a call of a tool and of a model leaves both counts unknown", async () => {
+  const asking = response(0, { event: "tool_request", requested: ["read"] });
+  const unknown = await unknownIn([asking, response(1), response(2)]);
+  expect(unknown).toEqual(expect.arrayContaining(["token-usage", "tool-calls"]));
+});
+
+const askFor = (n) => ({ id: `c${n}`, name: STEPS[n].tool, args: { path: STEPS[n].path } });
+const answerTo = (n) => ({ tool_call_id: `c${n}`, content: "x", is_error: n === 1 });
+
+test.each(
+  Object.entries({
+    "names its tool": (n) => [{ event: "tool", name: STEPS[n].tool, ...answerTo(n) }],
+    "follows the end of its streamed arguments": (n) => [
+      { event: "tool_input_end", tool_call_id: `c${n}` },
+      { event: n === 1 ? "tool_error" : "tool_result", tool_call_id: `c${n}`, content: "x" },
+    ],
+  }),
+)("a result is joined to its call though it %s", async (_, write) => {
+  expect(
+    await unknownIn(each((n) => [response(n, { tool_calls: [askFor(n)] }), ...write(n)])),
+  ).toEqual([]);
+});
+
+test("a proxy's requests give their tokens, though each has a trace of its own", async () => {
+  const before = (n) => [0, 1].slice(0, n).map((k) => ({ role: "tool", ...answerTo(k) }));
+  const log = each((n) =>
+    response(n, {
+      trace_id: `t${n}`,
+      messages: [{ role: "user", content: "Go" }, ...before(n)],
+      tool_calls: [askFor(n)],
+    }),
+  );
+  expect(await unknownIn(log)).toEqual(["tool-failures"]);
+});
+
+test("counts are found inside a request's `input`", async () => {
+  const moved = (_, { input_tokens }) => ({ input_tokens: undefined, input: { input_tokens } });
+  expect(await unknownIn(withResponses(moved))).toEqual([]);
+});

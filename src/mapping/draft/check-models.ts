@@ -257,10 +257,12 @@ export function checkModels(
     const doubt = doubts.get(rows) ?? rule.doubt ?? (isApart ? AGAIN : undefined);
     return doubt ? { ...rule, doubt } : [...emptyResponses(rows), rule];
   });
+  const sums = totals.map((rows) => checkTotal(rows, totals));
+  const isSummed = metered.length === 0 && (sums.length === 0 || sums.some(({ doubt }) => !doubt));
   return [
     ...checked,
-    ...totals.map((rows) => checkTotal(rows, totals)),
-    ...(metered.length > 0 ? unreadUsage(shapes, active) : []),
+    ...sums,
+    ...(isSummed ? [] : unreadUsage(shapes, active)),
     ...rules.filter(({ kind }) => kind !== "modelCall" && kind !== "total"),
   ];
 }

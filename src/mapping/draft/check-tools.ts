@@ -1,7 +1,7 @@
 import { groupBy } from "../../model/collections.ts";
 import { isNamed, named, says } from "../names.ts";
 import { presentIn } from "./columns.ts";
-import { AGAIN, type DraftRule, lossRule } from "./draft.ts";
+import { AGAIN, type DraftRule, lossRule, pathsIn } from "./draft.ts";
 import { nameIn } from "./fields.ts";
 import type { RecordShape } from "./profile.ts";
 import { ancestorFinder, RuleSamples, spanIdsOf } from "./rows.ts";
@@ -94,7 +94,23 @@ function isAccountedFor(shape: RecordShape, active: readonly RuleSamples[]): boo
   );
 }
 
-const tellsOutcome = ({ fields }: DraftRule) => Boolean(fields.result ?? fields.status);
+const tellsOutcome = ({ shape, fields }: DraftRule) =>
+  fields.result !== undefined || pathsIn(fields.status).length > 0 || says(shape.label, "failure");
+
+const idsOf = (rows: RuleSamples) =>
+  rows.all.map((row) => `${rows.sessionId(row)} ${rows.value("id", row)}`);
+
+/** Whether results are those of the active calls: most name one, and no kind of call has none. */
+function areJoined(results: readonly DraftRule[], active: readonly RuleSamples[]): boolean {
+  const answered = results.flatMap((rule) => (rule.fields.id ? idsOf(new RuleSamples(rule)) : []));
+  const [asked, hasResult] = [new Set(active.flatMap(idsOf)), new Set(answered)];
+  const isAnswered = (rows: RuleSamples) =>
+    rows.all.length < 2 || idsOf(rows).some((id) => hasResult.has(id));
+  const joined = answered.filter((id) => asked.has(id));
+  return (
+    answered.length === 0 || (joined.length * 2 >= answered.length && active.every(isAnswered))
+  );
+}
 
 function mayBeCall(shape: RecordShape): boolean {
   if (isOfTools(shape)) return true;
@@ -137,12 +153,13 @@ export function checkTools(
       if (!doubt) active.push(rows);
       return { ...rule, doubt };
     });
-  const results = rules
-    .filter(({ kind }) => kind === "toolResult")
-    .map((rule, _, all) => {
-      const isBare = !tellsOutcome(rule) && (!rule.fields.id || all.some(tellsOutcome));
-      return isBare || active.length === 0 ? { ...rule, doubt: "results of which calls?" } : rule;
-    });
+  const answers = rules.filter(({ kind }) => kind === "toolResult");
+  const isBare = (rule: DraftRule) =>
+    !tellsOutcome(rule) && (answers.some(tellsOutcome) || !(rule.fields.id ?? rule.fields.status));
+  const belong = active.length > 0 && areJoined(answers, active);
+  const results = answers.map((rule) =>
+    belong && !isBare(rule) ? rule : { ...rule, doubt: "results of which calls?" },
+  );
   const mapped = [...calls, ...results]
     .filter(({ doubt }) => !doubt)
     .map(({ shape }) => shape.whole ?? shape);

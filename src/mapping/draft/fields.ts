@@ -21,8 +21,11 @@ export const DECISIONS: Meanings<"decision"> = [
 
 /** A shape's columns, without what the arguments of a call happen to be named. */
 export function fieldsIn({ columns }: RecordShape): Column[] {
-  const args = named(columns, "arguments").filter((column) => !isOnly(column, "number"));
-  return columns.filter((column) => !isUnder(column, args[0]));
+  const [args] = named(columns, "arguments").filter((column) => !isOnly(column, "number"));
+  // The `input` of a record that names a model, and no tool, is a request, and may hold counts.
+  const isRequest = named(columns, "model").length > 0 && named(columns, "tool").length === 0;
+  const isKept = (column: Column) => isRequest && isOnly(column, "number");
+  return columns.filter((column) => !isUnder(column, args) || isKept(column));
 }
 
 /** Those that the logger wrote: without what a tool's result happens to hold, too. */

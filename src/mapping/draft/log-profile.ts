@@ -34,7 +34,11 @@ function typeColumn(columns: readonly Column[], rows: number, surely: boolean) {
     [...new Set(presentIn(column).filter(isTypeLike))].filter((value) =>
       says(String(value), "tool", "model", "prompt", "call", "start", "end"),
     ).length;
-  const byName = named(worded, "type");
+  // Deep inside a record, a `type` that never changes is that of some setting.
+  const isSetting = (column: Column, depth: number) =>
+    column.path.split("[]").at(-1)?.split(".").filter(Boolean)[depth] !== undefined &&
+    new Set(presentIn(column)).size === 1;
+  const byName = named(worded, "type").filter((column) => !isSetting(column, 2));
   const tools = named(worded, "tool").filter(({ path }) => !/action$/i.test(path));
   const byValues = worded.filter(
     (column) =>
@@ -43,10 +47,7 @@ function typeColumn(columns: readonly Column[], rows: number, surely: boolean) {
       column.values?.some((value) => /tool|llm|model/i.test(String(value))),
   );
   if (surely) return byName.find((column) => telling(column) > 1);
-  // Deep inside a record, a `type` that never changes is that of some setting.
-  const plain = byName.find(
-    (column) => !column.path.includes(".") || new Set(presentIn(column)).size > 1,
-  );
+  const plain = byName.find((column) => !isSetting(column, 1));
   return byName.find(telling) ?? byValues[0] ?? plain;
 }
 

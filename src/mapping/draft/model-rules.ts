@@ -4,7 +4,8 @@ import { isOnly, presentIn } from "./columns.ts";
 import { AGAIN, constant, type DraftRule, entryFor, lossRule, SUM } from "./draft.ts";
 import { contentOf, nameIn, numberIn, spanOf, textIn } from "./fields.ts";
 import type { Column, RecordShape } from "./profile.ts";
-import { isDocument } from "./sessions.ts";
+import { isRollUp } from "./roll-ups.ts";
+import { bySession, isDocument } from "./sessions.ts";
 import { pendingIn, statusOf } from "./status.ts";
 import { usageIn } from "./usage.ts";
 
@@ -24,14 +25,8 @@ const isTotal = (shape: RecordShape, shapes: readonly RecordShape[]) =>
   isDocument(shape, shapes);
 
 /** Why a metered shape may not be calls of its own, beside the shapes that surely are. */
-function doubtOf(shape: RecordShape, metered: readonly RecordShape[]): string | undefined {
-  const { label } = shape;
+function doubtOf({ label }: RecordShape, metered: readonly RecordShape[]): string | undefined {
   const isCall = (own: string) => says(own, "model") && !says(own, "start");
-  const counts = numberIn(shape, "callCount")?.samples ?? [];
-  // A count that rises by one numbers the calls. Any other tells how many a record adds up.
-  const isSum = (count: unknown, row: number) =>
-    Number(count) > 1 && Number(count) !== Number(counts[row - 1]) + 1;
-  if (counts.some(isSum)) return SUM;
   if (isCall(label) || !metered.some((other) => isCall(other.label))) return undefined;
   if (says(label, "start")) return AGAIN;
   return says(label, "wrapper") ? SUM : undefined;
@@ -99,8 +94,13 @@ export function modelRules(
   tools: ReadonlySet<RecordShape>,
 ): DraftRule[] {
   const metered = shapes.filter((shape) => meterOf(shape) && !shape.repeats);
-  const totals = metered.filter((shape) => isTotal(shape, shapes));
-  const isOther = (shape: RecordShape) => tools.has(shape) || says(shape.label, "turn", "child");
+  const rollUps = metered.filter((shape) => isRollUp(shape, shapes));
+  const isOfRun = (shape: RecordShape) =>
+    rollUps.length === metered.length &&
+    bySession(shape, meterOf(shape) as Column).every(({ length }) => length === 1);
+  const totals = metered.filter((shape) => isTotal(shape, shapes) || isOfRun(shape));
+  const isOther = (shape: RecordShape) =>
+    tools.has(shape) || rollUps.includes(shape) || says(shape.label, "turn", "child");
   const parts = metered.filter((shape) => !totals.includes(shape));
   const plain = parts.filter((shape) => !isOther(shape));
   const ofModel = shapes.filter(
@@ -134,7 +134,10 @@ export function modelRules(
     doubt,
   });
   const isStep = (shape: RecordShape) =>
-    plain.length === 0 && tools.has(shape) && !says(shape.label, "tool");
+    plain.length === 0 &&
+    tools.has(shape) &&
+    !says(shape.label, "tool") &&
+    !rollUps.includes(shape);
 
   const standIns = responses.length > 0 ? responses : unmetered;
   const exchanges = ofModel.filter(

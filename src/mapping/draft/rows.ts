@@ -26,7 +26,11 @@ export class RuleSamples {
   }
 
   session(row: number): string {
-    return `${this.value("session", row) ?? this.rule.shape.origins?.[row]}`;
+    return `${this.sessionId(row) ?? this.rule.shape.origins?.[row]}`;
+  }
+
+  sessionId(row: number): unknown {
+    return this.rule.fields.session?.doubt ? undefined : this.value("session", row);
   }
 
   column(name: FieldName): Column | undefined {

@@ -1,4 +1,4 @@
-import { isNamed, named, says, snake } from "../names.ts";
+import { isNamed, type Name, named, says, snake } from "../names.ts";
 import { isOnly, isTypeLike, isUnder, presentIn } from "./columns.ts";
 import {
   AGAIN,
@@ -82,9 +82,17 @@ function onceInHistory(rule: DraftRule): DraftRule {
 
 const isFailure = ({ label }: RecordShape) => says(label, "failure");
 
-const isResult = (shape: RecordShape) =>
+const has = ({ columns }: RecordShape, name: Name) => named(columns, name).length > 0;
+
+/** A message of the role `tool` may name its tool, as a call does. */
+const answersAnother = (shape: RecordShape, all: readonly RecordShape[]) =>
+  has(shape, "result") &&
+  !has(shape, "arguments") &&
+  all.some((other) => has(other, "arguments") && joinOf(other, shape));
+
+const isResult = (shape: RecordShape, all: readonly RecordShape[]) =>
   says(shape.label, "end", "failure") ||
-  (!toolColumn(shape) && !says(shape.label, "call", "start"));
+  (!says(shape.label, "call", "start") && (!toolColumn(shape) || answersAnother(shape, all)));
 
 const ownId = (shape: RecordShape) => nameIn(shape, "callId");
 
@@ -138,8 +146,8 @@ function rulesOfPairs(calls: readonly RecordShape[], results: readonly RecordSha
 
 /** Of several views of the calls, the best is no history, has arguments and ids, and is in few lists. */
 function remoteness(shape: RecordShape): number {
-  const { repeats, columns, each = "" } = shape;
-  const lacks = (named(columns, "arguments").length > 0 ? 0 : 10) + (ownId(shape) ? 0 : 5);
+  const { repeats, each = "" } = shape;
+  const lacks = (has(shape, "arguments") ? 0 : 10) + (ownId(shape) ? 0 : 5);
   return (repeats ? 100 : 0) + lacks + each.split("[").length;
 }
 
@@ -149,7 +157,8 @@ export function toolRules(shapes: readonly RecordShape[]): DraftRule[] {
     .filter(isOfTools)
     .flatMap((shape) => halvesOf(shape, toolColumn(shape)))
     .sort((a, b) => remoteness(a) - remoteness(b));
-  const [calls, results] = [all.filter((shape) => !isResult(shape)), all.filter(isResult)];
+  const results = all.filter((shape) => isResult(shape, all));
+  const calls = all.filter((shape) => !results.includes(shape));
   if (calls.length === 0) return rulesOfEnds(results);
   const onlyFailures = results.length > 0 && results.every(isFailure);
   return onlyFailures && calls.every((shape) => outcomeIn(shape, false).result)

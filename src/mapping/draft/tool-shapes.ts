@@ -37,10 +37,15 @@ const isOffer = ({ each, columns }: RecordShape) =>
   (/(^|\.)(tools|functions)\[\]$/.test(each) ||
     columns.some(({ path }) => /(parameters|schema)\.properties$/i.test(path)));
 
+/** A bare `result` with usage is that of the whole run. */
+const isOfRun = (shape: RecordShape) =>
+  !says(shape.label, "tool") && !nameIn(shape, "callId") && numberIn(shape, "output");
+
 export const isOfTools = (shape: RecordShape) =>
   !says(shape.label, "approval", "partial", "child", "edit") &&
   !isOffer(shape) &&
-  (toolColumn(shape) || (isTool(shape) && !says(shape.label, "model", "session")));
+  (toolColumn(shape) ||
+    (isTool(shape) && !says(shape.label, "model", "session") && !isOfRun(shape)));
 
 /** Where starts have records of their own, they are at least this share of all. */
 const LEAST_STARTS = 1 / 3;

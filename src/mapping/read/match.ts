@@ -78,9 +78,9 @@ export function eventFinder(mapping: Mapping): (record: Focus) => Match[] {
   }));
   const possibleFor = narrower(rules, mapping.type);
   const inOrder = orderIn(mapping);
-  // Of one kind's rules, the first that takes a place has it.
+  // Of one kind's rules, the first that takes a place has it. But a record may show several losses.
   const isFirst = (match: Match, index: number, sorted: readonly Match[]) => {
-    const before = index > 0 ? sorted[index - 1] : undefined;
+    const before = index > 0 && match.rule.kind !== "loss" ? sorted[index - 1] : undefined;
     return before?.rule.kind !== match.rule.kind || inOrder(before, match) !== 0;
   };
 
