@@ -33,8 +33,12 @@ describe("a log that only resembles a transcript", () => {
     expect(records.filter((one) => claudeCode.recognises(one, "agent-a.meta.json"))).toEqual([]);
   });
 
-  test("is not vouched for if its release is none of Claude Code's", async () => {
-    const asked = await ask(session({ version: "0.24.4" }).read("a").say().lines);
+  test.each([
+    ["its release is none of Claude Code's", { version: "0.24.4" }],
+    ["it has another program's keys", { version: "1.0.0", responseGroupId: "g" }],
+  ])("is not vouched for if %s", async (_, common) => {
+    const { lines } = session().read("a").say();
+    const asked = await ask(lines.map((line) => ({ ...line, ...common })));
     expect(asked["tool-calls"].answer.count).toBe(1);
     expect(asked.compactions.verdict).toBe("unknown");
   });

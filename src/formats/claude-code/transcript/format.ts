@@ -34,7 +34,7 @@ const OTHER_FIELDS = [
     requestSessionId forkedFrom.sessionId error.status microcompactMetadata.preTokens
     parentToolUseID data.hookEvent data.agentId id querySource base params.model modelUsage
     hasUnknownModelCost startTime totalDuration leafUuid messageId agentType toolUseId
-    parentAgentId parentSessionId savedOutputDigest
+    parentAgentId parentSessionId savedOutputDigest requestSetId responseGroupId
   `),
   ...under("compactMetadata", words("trigger preTokens postTokens")),
   ...under(

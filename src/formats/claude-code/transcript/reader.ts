@@ -56,13 +56,15 @@ export const opensFile = (record: JsonObject): boolean =>
 
 /** Records the release that wrote a line, and with it what the session can be asked. */
 function noteRelease(record: JsonObject, cursor: SessionCursor): void {
-  if (record.version === cursor.version) return;
+  // Qwen Code 1.0 writes these lines too, under a release number that Claude Code once had.
+  const isBorrowed = (record.requestSetId ?? record.responseGroupId) !== undefined;
+  if (record.version === cursor.version && (cursor.foreign || !isBorrowed)) return;
   cursor.version = record.version;
   const version = name(record.version);
   const early = isBefore(version, SAVES_TOTALS);
   const blind = early && (cursor.isChild || isBefore(version, LOGS_RETRIES));
   if (early) cursor.flag("early");
-  cursor.foreign = version !== undefined && !isRelease(version);
+  cursor.foreign = isBorrowed || (version !== undefined && !isRelease(version));
   cursor.session.describe({
     scheme: early ? EARLY.id : undefined,
     producer: cursor.foreign ? UNKNOWN_PRODUCER : undefined,
