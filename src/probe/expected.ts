@@ -88,10 +88,13 @@ function ofSessions(truth: ProbeTruth): Expected {
       largest: ["tokens in the largest turn", [largest(), largest(...servedTo(truth, "side"))]],
     },
     compactions: { count: ["compactions", 0] },
-    subagents: { count: ["subagents", subagents] },
-    "spawned-by": { count: ["subagents tied to a call", subagents] },
-    "subagent-usage": childTokens,
-    "subagent-was-worth-it": { count: ["subagents", subagents], ...childTokens },
+    // An agent that stopped early may have started a subagent that never reached the model.
+    ...((truth.ended || subagents > 0) && {
+      subagents: { count: ["subagents", subagents] },
+      "spawned-by": { count: ["subagents tied to a call", subagents] },
+      "subagent-usage": childTokens,
+      "subagent-was-worth-it": { count: ["subagents", subagents], ...childTokens },
+    }),
     ...(truth.ended && { "turn-endings": { byEnding: ["turns", { completed: 1 + subagents }] } }),
   };
 }

@@ -137,3 +137,8 @@ test("a request on a thread that the server keeps has the tools of the first", (
   const threaded = (ids) => ({ ...back()(ids), tools: [], continues: true });
   expect(truthAfter([LOOK], [start, threaded]).calls).toHaveLength(2);
 });
+
+test("a subagent that an agent may have started before it stopped is not judged", () => {
+  const truth = truthAfter([LOOK], [start]);
+  expect(outcome(truth, "subagents", { answer: { count: 1 } })).toBe("not-exercised");
+});

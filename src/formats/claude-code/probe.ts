@@ -21,7 +21,11 @@ export const claudeCodeAgent: KnownAgent = {
   },
   logs: { "session log": ".claude/projects", "stream-json": "{stdout}", OTLP: "{otlp}" },
   tools: {
-    read: { tool: "Read", arguments: { file_path: "{workspace}/{path}" } },
+    read: {
+      tool: "Read",
+      arguments: { file_path: "{workspace}/{path}" },
+      ifSame: "unchanged since",
+    },
     command: { tool: "Bash", arguments: { command: "{command}" } },
     edit: {
       tool: "Edit",

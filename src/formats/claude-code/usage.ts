@@ -92,11 +92,15 @@ export function purposeOf(source: string | undefined): Purpose {
 /** A suffix such as `[1m]` names a context size, which responses leave out. */
 export const modelOf = (key: string): string => key.replace(/\[\w+\]$/, "");
 
+/** Releases that give no `costBasis` price these models as one of Claude's. */
+const OTHER_MAKER = /gpt|gemini|glm|kimi|qwen|deepseek|minimax|grok|stral|llama|mimo|doubao/i;
+
 /** The client's own totals, one for each model. For a model with no price it guesses a cost. */
 export function totalsOf(modelUsage: unknown, priced = true): TotalFacts[] {
   return Object.entries(object(modelUsage)).map(([model, usage]) => {
     const total: TotalFacts = { model: modelOf(model), ...readUsage(usage, TOTALS) };
-    if (!priced || object(usage).costBasis === "unknown") total.cost = undefined;
+    const { costBasis = OTHER_MAKER.test(model) && "unknown" } = object(usage);
+    if (!priced || costBasis === "unknown") total.cost = undefined;
     return total;
   });
 }

@@ -86,6 +86,13 @@ describe("tokens", () => {
     expect(asked["costliest-step"].verdict).toBe("unknown");
   });
 
+  test("of another maker's model do not take the price that the client guessed", async () => {
+    const lines = JSON.parse(JSON.stringify(finished().lines).replaceAll("model-a", "glm-local"));
+    const asked = await ask(lines);
+    expect(asked["token-usage"].answer.input).toBe(2220);
+    expect(asked.cost.verdict).toBe("unknown");
+  });
+
   test("are a lower bound after a kill", async () => {
     const asked = await ask(finished().lines.slice(0, -1));
     expect(asked["token-usage"]).toMatchObject({ verdict: "unknown", atLeast: { input: 2220 } });

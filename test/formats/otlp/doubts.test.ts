@@ -406,3 +406,32 @@ it("doubts the turns where a model is called inside a span that may be a tool's"
   ]);
   expect(asked["turn-endings"]).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
 });
+
+it("reads a tool's result that its span holds as a message", async () => {
+  const said = (content) => JSON.stringify([{ role: "tool", content }]);
+  const also = {
+    "gen_ai.input.messages": said("{}"),
+    "gen_ai.output.messages": said('{"isError":true}'),
+  };
+  const asked = await askSpans(within(tool("t", "a", 20, "run", undefined, undefined, { also })));
+  expect(asked["tool-failures"].answer.count).toBe(1);
+});
+
+it("takes a request's content from an event that names no operation", async () => {
+  const event = logEvent(
+    "gen_ai.client.inference.operation.details",
+    "m",
+    1,
+    undefined,
+    prompted("go"),
+  );
+  const records = [request([chat("m", null, 0, 100)]), logsRequest([event])];
+  const { asked } = await auditFiles({ "a.jsonl": records });
+  expect(asked["model-input"].answer.count).toBe(1);
+});
+
+it("does not take a lone request whose content was dropped for a completed turn", async () => {
+  const more = { droppedAttributesCount: 9, status: { code: 1 } };
+  const asked = await askSpans([chat("m", null, 0, 100, {}, more)]);
+  expect(asked["turn-endings"].verdict).toBe("unknown");
+});

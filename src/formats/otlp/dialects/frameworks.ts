@@ -5,7 +5,7 @@ import { type AttributeContent, CAPPED, contentOf, parsed } from "../read/conten
 import { providerResponse } from "../read/provider-response.ts";
 import type { SpanRecord } from "../records.ts";
 import { type Dialect, listed, type NestedFacts } from "./dialect.ts";
-import { genai, messagesOf } from "./genai.ts";
+import { genai, toolMessagesOf } from "./genai.ts";
 import { failedCallIn, insideToolMessage } from "./langchain.ts";
 
 // Frameworks that follow the GenAI conventions, and keep some facts in attributes of their own.
@@ -141,27 +141,16 @@ export const adk: Dialect = {
 
 const STRANDS_STATUS = ["gen_ai.tool.status", "tool.status"];
 
-/** Strands has a tool's arguments and its result as messages, in the events of its span. */
-function insideStrandsTool(span: SpanRecord): NestedFacts {
-  const [asked, said] = (["input", "output"] as const).map((side) => {
-    const [message] = objects(messagesOf(span, side)?.value);
-    return object(array(message?.parts)[0] ?? message);
-  });
-  const result = contentOf(said?.response ?? said?.content);
-  return {
-    arguments: asked?.arguments ?? asked?.content,
-    ...(result && { result }),
-    failure: STRANDS_STATUS.some((key) => span.attributes[key] === "error"),
-  };
-}
-
 export const strands: Dialect = {
   ...genai,
   // Its `gen_ai.system` names Strands itself.
   keys: { ...genai.keys, provider: [] },
   alsoReads: STRANDS_STATUS,
   roleOf: (span) => ("gen_ai.event.start_time" in span.attributes ? genai.roleOf(span) : undefined),
-  inside: (span, role) => (role === "tool" ? insideStrandsTool(span) : {}),
+  inside(span, role) {
+    const failure = STRANDS_STATUS.some((key) => span.attributes[key] === "error");
+    return role === "tool" ? { ...toolMessagesOf(span), failure } : {};
+  },
 };
 
 const [ANTHROPIC_RESULT, TRUNCATED] = [

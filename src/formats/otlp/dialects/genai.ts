@@ -1,4 +1,4 @@
-import { name, number, object, objects } from "../../../builder/values.ts";
+import { array, name, number, object, objects } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { under, words } from "../../declare.ts";
 import type { SpanRole } from "../notes.ts";
@@ -144,10 +144,7 @@ function roleOf({ attributes, name: spanName }: SpanRecord): ReturnType<Dialect[
 }
 
 /** The messages of one side, from an attribute of the span or of an event, or from many of either. */
-export function messagesOf(
-  span: SpanRecord,
-  side: "input" | "output",
-): AttributeContent | undefined {
+function messagesOf(span: SpanRecord, side: "input" | "output"): AttributeContent | undefined {
   const names = side === "input" ? keys.request : keys.response;
   const own = contentOf(first(span.attributes, names));
   if (own) return own;
@@ -169,12 +166,25 @@ export function messagesOf(
   return listed(messages) ?? listed(unflatten(span.attributes, prefix));
 }
 
-function inside({ attributes, scope, name: spanName }: SpanRecord, role: SpanRole): NestedFacts {
+/** Some producers write a tool's arguments and its result as messages. */
+export function toolMessagesOf(span: SpanRecord): NestedFacts {
+  const [asked, said] = (["input", "output"] as const).map((side) => {
+    const [message] = objects(messagesOf(span, side)?.value);
+    return object(array(message?.parts)[0] ?? message);
+  });
+  const result = contentOf(said?.response ?? said?.content);
+  return { arguments: asked?.arguments ?? asked?.content, ...(result && { result }) };
+}
+
+function inside(span: SpanRecord, role: SpanRole): NestedFacts {
+  const { attributes, scope, name: spanName } = span;
   if (role === "tool") {
     // Only the AI SDK means a provider's tool by this type.
     const isHosted = scope === "gen_ai" && attributes["gen_ai.tool.type"] === "extension";
     const inName = /^(?:execute_tool|tools\/call) (\S+)$/.exec(name(spanName) ?? "")?.[1];
+    const hasOwn = first(attributes, keys.arguments) ?? first(attributes, keys.result);
     return {
+      ...(hasOwn === undefined && "gen_ai.output.messages" in attributes && toolMessagesOf(span)),
       toolKind: isHosted ? "hosted" : undefined,
       tool: first(attributes, keys.tool) ?? inName,
     };

@@ -42,7 +42,7 @@ const detailsAsSpan = (log: LogRecord): SpanRecord => ({
   parentSpanId: log.spanId,
   startMs: log.timeMs,
   status: {},
-  attributes: log.attributes,
+  attributes: { "gen_ai.operation.name": "chat", ...log.attributes },
   events: [],
   droppedAttributes: 0,
   resource: log.resource,

@@ -120,8 +120,8 @@ function isMidTurn(invocation: Invocation, { roots }: Trace, inConversation: boo
   const { input } = first.span;
   const isBare = roots.some(({ span }) => span.model);
   const { size } = last.model.reply ?? {};
-  // A response that seems to say nothing may hold calls that the span leaves out.
-  const isBlank = isMissing(size) && size.cause === "empty" && callsTools(last) === undefined;
+  // A response whose content is blank or cut may hold calls that the span leaves out.
+  const isBlank = isMissing(size) && callsTools(last) === undefined;
   if (isBlank && isBare && last.span.failed !== true) return true;
   if (input?.kept === true) {
     const isAnswered =
