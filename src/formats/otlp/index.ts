@@ -19,7 +19,7 @@ const ATTRIBUTES = new Set([
   ...SAMPLING_KEYS,
   ...CONVERSATION_KEYS,
   EXIT_CODE,
-  HTTP_STATUS,
+  ...HTTP_STATUS,
   "error.type",
   "event.name",
 ]);

@@ -1,10 +1,14 @@
+import type { ToolOutput } from "../../builder/results.ts";
+import type { ToolTable } from "../../builder/tools.ts";
 import type { CountingRules } from "../../builder/usage.ts";
-import { name } from "../../builder/values.ts";
+import { name, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import { remembered } from "../../model/collections.ts";
 import type { Producer } from "../../model/scheme.ts";
-import type { SpanRecord } from "./records.ts";
+import * as copilot from "../copilot-cli/tools.ts";
+import * as qwen from "../qwen-code/tools.ts";
+import type { LogRecord, SpanRecord } from "./records.ts";
 
 /** What a producer's way of counting tokens may depend on. */
 export interface MeteredCall {
@@ -26,6 +30,14 @@ interface SpanProducer extends Producer {
   miscounts?(span: SpanRecord): MissingReason | undefined;
   /** Whether it records a response without its calls, and as if it ended the turn. */
   hidesCalls?(span: SpanRecord, responseId?: string): boolean;
+  /** For an agent with tools of its own: what they do, and what their results mean. */
+  tools?: ToolTable;
+  resultOf?(tool: string | undefined, content: unknown): ToolOutput;
+  isSideCall?(span: SpanRecord): boolean;
+  /** The log events that only repeat what its spans say. */
+  echoes?: RegExp;
+  /** Its agent span may be one step of a loop that the application runs. */
+  runsSteps?: true;
   /** Its costs come from a price table of its own. */
   estimatesCost?: true;
   /** It leaves out a cache count of zero. */
@@ -78,6 +90,7 @@ function aiSdkCountingRules({
 }
 
 const [FUNCTION, IS_STREAM] = ["code.function.name", "gen_ai.request.is_stream"];
+const QWEN_CONTEXT = "llm_request.context";
 const CHUNKS_ADDED: MissingReason = {
   cause: "contradictory",
   detail: "this release adds up the running counts of a stream's chunks",
@@ -114,6 +127,7 @@ export const PRODUCERS: readonly SpanProducer[] = [
       "Leave recordOutputs on in the telemetry settings.",
     ),
     countingRules: aiSdkCountingRules,
+    runsSteps: true,
   },
   {
     name: "Mastra",
@@ -258,6 +272,22 @@ export const PRODUCERS: readonly SpanProducer[] = [
     blindSpots: ["The model calls of a batch, or of an agent that Anthropic hosts, have no spans."],
   },
   {
+    name: "GitHub Copilot CLI",
+    scope: /^github\.copilot /,
+    switches: content("Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true."),
+    tools: copilot.TOOLS,
+    resultOf: (tool, content) => copilot.resultOf({ result: { content } }, tool),
+  },
+  {
+    name: "Qwen Code",
+    scope: /^qwen-code /,
+    switches: content("Set telemetry.includeSensitiveSpanAttributes in Qwen Code's settings."),
+    tools: qwen.TOOLS,
+    resultOf: (tool, content) => qwen.resultOf({ name: tool, response: object(content) }, {}),
+    isSideCall: ({ attributes }) => attributes[QWEN_CONTEXT] === "standalone",
+    echoes: /^qwen-code\.tool_result_injected$/,
+  },
+  {
     name: "OpenLIT",
     scope: /^@?openlit[ ./]/,
     marks: ["telemetry.sdk.name=openlit"],
@@ -298,6 +328,7 @@ export const MARK_KEYS = [
   ...MARKS.map(({ key }) => key),
   FUNCTION,
   IS_STREAM,
+  QWEN_CONTEXT,
   AI_SDK_4_MARK,
   AI_SDK_RELEASE,
 ];
@@ -305,7 +336,7 @@ export const MARK_KEYS = [
 const byMarks = (attributes: JsonObject) =>
   MARKS.find(({ key, value }) => (value ? attributes[key] === value : key in attributes))?.producer;
 
-export function producerOf({ scope, scopeVersion, attributes }: SpanRecord) {
+export function producerOf({ scope, scopeVersion, attributes }: SpanRecord | LogRecord) {
   const byScope = remembered(
     BY_SCOPE,
     `${name(scope)} ${name(scopeVersion) ?? ""}`,

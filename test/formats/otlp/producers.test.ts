@@ -3,11 +3,13 @@ import { auditFiles } from "../../support/audit.ts";
 import {
   agent,
   askSpans,
+  asks,
   auditSpans,
   causes,
   chat,
   FAILED,
   finishes,
+  handsBack,
   prompted,
   span,
   tool,
@@ -442,4 +444,51 @@ describe("OpenLIT", () => {
     const asked = await ask({ ...streamed, ...finishes("completed") });
     expect(asked["turn-endings"].verdict).toBe("unknown");
   });
+});
+
+describe("a coding agent that follows the conventions", () => {
+  const run = (name, args, results) => [
+    agent("a", null, 0),
+    chat("m", "a", 1, 100, finishes("stop")),
+    ...results.map((result, n) => tool(`t${n}`, "a", 10 + 10 * n, name, args, result)),
+  ];
+
+  it("has Copilot CLI's commands compared without the number of their shell", async () => {
+    const results = [1, 2].map((n) => `no\n<shellId: ${n} completed with exit code 3>`);
+    const asked = await askSpans(run("bash", { command: "x" }, results), {}, "github.copilot");
+    expect(asked["repeat-results"].answer).toMatchObject({ count: 0, repeats: 1 });
+    expect(asked["command-exits"].answer).toMatchObject({ count: 2, nonZero: 2 });
+  });
+
+  it("has Qwen Code's unchanged files and side calls told apart", async () => {
+    const results = ["one", "[File a unchanged since last read]"].map((output) => json({ output }));
+    const aside = chat(
+      "s",
+      null,
+      2000,
+      900,
+      { "llm_request.context": "standalone" },
+      { trace: "b" },
+    );
+    const spans = [...run("read_file", { file_path: "a" }, results), aside];
+    const asked = await askSpans(spans, {}, "qwen-code");
+    expect(asked["repeat-results"].answer).toMatchObject({ count: 0, repeats: 1 });
+    expect(asked["model-calls"].answer.count).toBe(1);
+    expect(asked["token-usage"].answer.input).toBe(1000);
+  });
+});
+
+it("does not take each step of a loop around the AI SDK for a turn", async () => {
+  const step = (trace, at, attributes) => [
+    agent("a", null, at, {}, { trace, lasts: 50 }),
+    chat("m", "a", at + 1, 100 + at, attributes, { trace }),
+  ];
+  const spans = [
+    ...step("one", 0, { ...prompted("go"), ...asks("c", "read", {}) }),
+    ...step("two", 100, { ...handsBack("c", "seen"), ...finishes("stop") }),
+  ];
+  const asked = await askSpans(spans, {}, "gen_ai");
+  expect(asked["usage-by-turn"]).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
+  expect(asked["context-growth"].verdict).toBe("unknown");
+  expect(asked["token-usage"].answer.input).toBe(300);
 });

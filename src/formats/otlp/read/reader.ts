@@ -4,6 +4,7 @@ import { fingerprint } from "../../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
 import { DETAILS_EVENT, EVENT_BODY, messageOfEvent } from "../dialects/genai-events.ts";
 import { holdsResult, type OtlpNote, type SpanNote } from "../notes.ts";
+import { producerOf } from "../producers.ts";
 import type { LogRecord, OtlpRecord, PageRecord, SpanRecord } from "../records.ts";
 import { readMessage } from "./message.ts";
 import { readSpan } from "./span.ts";
@@ -55,6 +56,7 @@ const eventOf = (log: LogRecord) => name(log.eventName) ?? name(log.attributes["
 /** A log record that is not understood matters only if it has usage or names a call. */
 function noteUnread(log: LogRecord, out: Builder<OtlpNote>): void {
   const event = eventOf(log);
+  if (producerOf(log)?.echoes?.test(event ?? "")) return;
   const label = out.unknownType(event ?? "record", event ? "log event " : "log ");
   const mayBe = couldBe(log.attributes);
   if (!mayBe) return;
@@ -73,6 +75,7 @@ function noteMessage(log: LogRecord, out: Builder<OtlpNote>): void {
     return;
   }
   const time = number(log.timeMs);
+  out.tools = undefined;
   out.note(name(log.traceId) ?? NO_TRACE, `${span}@${time}:${fingerprint(said.message)}`, {
     role: "message",
     span,

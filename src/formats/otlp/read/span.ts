@@ -44,7 +44,7 @@ export const CONVERSATION_KEYS = [
   "traceloop.association.properties.thread_id",
 ];
 export const EXIT_CODE = "process.exit.code";
-export const HTTP_STATUS = "http.response.status_code";
+export const HTTP_STATUS = ["http.response.status_code", "error_status_code"];
 
 /** The AI SDK and LangChain make up an id for a response that has none. */
 const MADE_UP_ID = /^(?:aitxt-|aiobj-|run-|lc_run-)/;
@@ -86,7 +86,10 @@ function readTool(note: SpanNote, reading: SpanReading): ToolNote {
   if (typeof failed === "boolean") output.status = failed ? "error" : "ok";
   else output.status = failed;
   output.error = status.error;
-  output.exitCode = number(span.attributes[EXIT_CODE]);
+  const own =
+    result && !result.whyMissing ? producerOf(span)?.resultOf?.(tool, result.value) : undefined;
+  if (own) Object.assign(output, { comparable: own.comparable, result: own.result });
+  output.exitCode = number(span.attributes[EXIT_CODE]) ?? own?.exitCode;
   const call = Object.assign(callOf(tool, args, out, dropped), out.describeResult(tool, output));
   // What was cut off may have said that the call failed.
   if (
@@ -154,9 +157,9 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
     return;
   }
   const embeds = note.role === "embedding";
-  const purpose = embeds ? "other" : undefined;
-  const responseId = name(raw.id ?? fact(reading, "responseId"));
   const producer = producerOf(span);
+  const purpose = embeds || producer?.isSideCall?.(span) ? "other" : undefined;
+  const responseId = name(raw.id ?? fact(reading, "responseId"));
   const hidesCalls = !said.at(-1)?.calls[0] && producer?.hidesCalls?.(span, responseId);
   const estimate = producer?.estimatesCost && number(usage.cost);
   if (estimate) usage.cost = undefined;
@@ -183,7 +186,7 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
 }
 
 const httpStatusOf = ({ span, status }: SpanReading) =>
-  count(span.attributes[HTTP_STATUS] ?? /^[45]\d\d$/.exec(status.error ?? "")?.[0]);
+  count(first(span.attributes, HTTP_STATUS) ?? /^[45]\d\d$/.exec(status.error ?? "")?.[0]);
 
 function roleFor(found: FoundRole | undefined): SpanRole {
   if (found === "unknown" || found === "echo" || found === undefined) return "other";
@@ -202,7 +205,9 @@ export function readSpan(
   const role = roleFor(found);
   const inside = dialect?.inside?.(span, role) ?? {};
   const status = statusOf(span, inside.failure);
-  const known = dialect && producerOf(span)?.name;
+  const producer = dialect && producerOf(span);
+  const known = producer?.name;
+  out.tools = producer?.tools;
   const scope = name(span.scope);
   const note: SpanNote = {
     // A tool that pauses has not run: its call is made again when the agent goes on.

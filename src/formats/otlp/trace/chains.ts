@@ -8,7 +8,7 @@ import { buildTree } from "./tree.ts";
 // Where only the model client is traced, each request of a tool loop is a trace of its own. The
 // next request hands back the result of a call under that call's id, which joins the two.
 
-type Notes = readonly Note<OtlpNote>[];
+type TraceNotes = readonly Note<OtlpNote>[];
 
 /** A trace asks for the call with this id, or hands back its result. */
 export interface ChainLink {
@@ -19,7 +19,7 @@ export interface ChainLink {
 
 const ROOT = "~turn";
 
-export function linksOf(trace: string, notes: Notes): ChainLink[] {
+export function linksOf(trace: string, notes: TraceNotes): ChainLink[] {
   const spans = notes.flatMap(({ value }) => (value.role === "message" ? [] : value));
   if (spans.some(({ agent, tool }) => agent ?? tool)) return [];
   const linksFor = (calls: readonly { id?: unknown }[] = [], asks = false) =>
@@ -40,7 +40,7 @@ export const chainedTraces = (links: readonly ChainLink[]): string[][] =>
     .filter(({ length }) => length > 1);
 
 /** One trace from several, named after the first, under a span that stands for their turn. */
-function asOne(notes: Notes): [string, Notes] {
+function asOne(notes: TraceNotes): [string, TraceNotes] {
   const spans = notes
     .flatMap(({ value, ...note }) => (value.role === "message" ? [] : { ...note, value }))
     .sort((a, b) => (a.value.start ?? 0) - (b.value.start ?? 0));
@@ -55,7 +55,7 @@ function asOne(notes: Notes): [string, Notes] {
   return [first.group ?? ROOT, [{ ...first, value: root }, ...below]];
 }
 
-export function joinChains(traces: [string, Notes][]): [string, Notes][] {
+export function joinChains(traces: [string, TraceNotes][]): [string, TraceNotes][] {
   if (traces.length < 2) return traces;
   const chains = new Map(traces.map((trace) => [trace[0], [trace]]));
   for (const [one = "", ...others] of chainedTraces(traces.flatMap((each) => linksOf(...each)))) {

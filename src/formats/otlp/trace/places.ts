@@ -133,6 +133,13 @@ function isMidTurn(invocation: Invocation, { roots }: Trace, inConversation: boo
   return isBare ? callsTools(last) !== false : callsTools(last) === true;
 }
 
+/** Whether an agent's span begins with the result of a call that an earlier one made. */
+function isLaterStep(invocation: Invocation): boolean {
+  const input = stepsOf(invocation)[0]?.span.input;
+  const { runsSteps } = producerNamed(invocation.span?.producer) ?? {};
+  return Boolean(runsSteps && input?.results[0] && input.prompts === input.answeredPrompts);
+}
+
 function childPlace(trace: Trace, child: Invocation, parent: InvocationPlace): InvocationPlace {
   const { span, spawnedBy, responses } = child;
   const session = keyOf(trace, span ?? spawnedBy?.span ?? { id: "" });
@@ -173,8 +180,12 @@ export function placeInvocations(trace: Trace, broken: boolean): Map<Invocation,
     const anonymous = conversation === undefined && trace.id === NO_TRACE ? true : undefined;
     const facts = { ...writerOf(trace, top), agent, parent, anonymous, piece } as const;
     const shared = conversation !== undefined;
-    if (!trace.hasAgentSpans && trace.orphans.length === 0 && isMidTurn(top, trace, shared)) {
-      const continues = shared || stepsOf(top).length === 0 ? undefined : NO_TURN_SPAN;
+    const isPart = trace.hasAgentSpans
+      ? isLaterStep(top)
+      : trace.orphans.length === 0 && isMidTurn(top, trace, shared);
+    if (isPart) {
+      const isAlone = !shared && stepsOf(top).length > 0 && (!lead || top === lead);
+      const continues = isAlone ? NO_TURN_SPAN : undefined;
       const part = { ...facts, continues };
       return { session, facts: part, turn: NO_TURN_SPAN, opensTurn: false, shared };
     }
