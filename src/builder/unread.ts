@@ -15,7 +15,7 @@ export function typeLabel(type: unknown): string {
 }
 
 const USAGE_KEY = /^(?:usage|cost)|(?:usage|tokens|token_?count)$/i;
-const CONVERSATION_KEY = /^role$|call_?id|tool_?(?:use|call|name|result)/i;
+const CONVERSATION_KEY = /^(?:role|tool)$|call_?id|tool_?(?:use|call|name|result)/i;
 
 /** The tables that a record of an unknown type could have a row in, going by the keys in it. */
 export function tablesAtRisk(record: unknown): readonly LosableTable[] {

@@ -43,13 +43,13 @@ export const NAMES = {
   turn: spelled("turn(_(id|no|number|index|idx))?"),
   tool: spelled("tool_name", "tool", "(function|fn)_name", "function|fn", "action(_name)?"),
   arguments: spelled(
-    "(tool_)?(arguments|args|params|parameters|input|inputs)(_(json|hash|sha\\d*|digest|preview))?",
+    "(tool_|input_)?(arguments|args|params|parameters|input|inputs)(_(json|hash|sha\\d*|digest|preview))?",
     "action_input|command|cmd",
   ),
   result: spelled(
     "(tool_)?(result|outputs?|observation)(_(json|text|hash|sha\\d*|digest|preview))?",
     "stdout|return_value|returned",
-    "content|response|out",
+    "content|response|(tool_)?out",
   ),
   request: spelled("(request|input)_(messages|body|payload)|messages|request|prompt|input"),
   resultSize: spelled("(tool_)?(result|output|response)_(bytes|size|length|len|chars)(_bytes)?"),

@@ -107,6 +107,10 @@ test.each([
     "a refused call has a type of its own": withSecondCallAs({ event: "blocked", name: "read" }),
     "a record is named after its tool": withSecondCallAs({ event: "web_search", query: "x" }),
     "the run's end counts more calls": withSecondCallAs({ event: "run_end", tool_calls: 3 }),
+    "the program logs its own steps as actions": [
+      ...each((n) => response(n)),
+      ...["plan", "check", "plan", "report"].map((action) => ({ action, status: "success" })),
+    ],
     "two loggers write each call": each((n) => [response(n), call(n), call(n, { ts: at(99) })]),
   }).map(([name, log]) => [name, log, OF_CALLS]),
   ...Object.entries({
@@ -251,4 +255,31 @@ test("a proxy's requests give their tokens, though each has a trace of its own",
 test("counts are found inside a request's `input`", async () => {
   const moved = (_, { input_tokens }) => ({ input_tokens: undefined, input: { input_tokens } });
   expect(await unknownIn(withResponses(moved))).toEqual([]);
+});
+
+test("calls are not passed over where some name their tool under another key", async () => {
+  const renamed = (n) => call(n, { event: undefined, tool: undefined, tool_name: STEPS[n].tool });
+  const log = [
+    response(0, { event: undefined }),
+    renamed(0),
+    renamed(1),
+    call(2, { event: undefined }),
+  ];
+  const { asked } = await ask(log);
+  expect(asked["tool-calls"]).toMatchObject({ verdict: "unknown", atLeast: { count: 2 } });
+});
+
+test("an id inside a result is not taken for the call's", async () => {
+  const log = withCalls(() => ({ result: { id: 7 } }));
+  expect(await unknownIn(log)).toEqual([]);
+});
+
+test.each([
+  [undefined, undefined],
+  ["pending", 1],
+])("a call's only record with the status %s leaves %s calls unfinished", async (status, count) => {
+  const log = [status, "ok"].map((state) => ({ tool: "ls", state }));
+  const events = { toolCall: { tool: "tool", status: "state" } };
+  const { asked } = await auditMapped({ "log.jsonl": log }, { events });
+  expect(asked["unfinished-calls"].answer?.count).toBe(count);
 });

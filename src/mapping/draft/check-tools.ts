@@ -23,6 +23,12 @@ function namesTools(rows: RuleSamples): boolean {
   return isCommandLine(tool) || names.every((name) => TOOL_NAME.test(`${name}`));
 }
 
+/** Programs also log an `action` of their own, which has neither arguments nor a result. */
+const areSteps = (rows: RuleSamples) =>
+  isNamed(`${rows.column("tool")?.path}`, /^action$/) &&
+  !says(rows.rule.shape.label, "tool") &&
+  !(rows.column("arguments") ?? rows.column("result"));
+
 /** Whether records that differ tell of one call. A resent record counts once by itself. */
 function repeatsCalls(rows: RuleSamples): boolean {
   if (!rows.column("id") || rows.rule.fields.eventId) return false;
@@ -136,6 +142,7 @@ export function checkTools(
   const doubtOf = (rows: RuleSamples) => {
     if (rows.all.length === 0) return undefined;
     if (!namesTools(rows)) return "which field names the tool?";
+    if (areSteps(rows)) return "calls of tools, or steps of the program?";
     if (
       repeatsCalls(rows) ||
       comeInPairs(rows) ||

@@ -8,7 +8,7 @@ import {
   entryFor,
   pathsIn,
 } from "./draft.ts";
-import { contentOf, fieldsIn, nameIn, numberIn, spanOf } from "./fields.ts";
+import { contentOf, envelopeOf, fieldsIn, nameIn, numberIn, spanOf } from "./fields.ts";
 import type { Column, RecordShape } from "./profile.ts";
 import { statusOf } from "./status.ts";
 import { halvesOf, isCommandLine, isOfTools, isTool, joinOf, toolColumn } from "./tool-shapes.ts";
@@ -94,7 +94,11 @@ const isResult = (shape: RecordShape, all: readonly RecordShape[]) =>
   says(shape.label, "end", "failure") ||
   (!says(shape.label, "call", "start") && (!toolColumn(shape) || answersAnother(shape, all)));
 
-const ownId = (shape: RecordShape) => nameIn(shape, "callId");
+/** A plain `id` inside a result is that of what the tool found or made. */
+function ownId(shape: RecordShape): Column | undefined {
+  const id = nameIn(shape, "callId");
+  return id && (envelopeOf(shape).includes(id) || !isNamed(id.path, /^id$/)) ? id : undefined;
+}
 
 /** The fields of a record that is a call and its result in one. */
 const wholeIn = (shape: RecordShape, failuresStandApart: boolean): DraftEntries => ({

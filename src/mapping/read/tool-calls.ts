@@ -11,6 +11,8 @@ import { UNRUN } from "./losses.ts";
 
 const CUT: MissingReason = { cause: "cut" };
 
+const NO_OUTCOME: MissingReason = { cause: "absent", detail: "its record has no outcome" };
+
 const DIFFER: MissingReason = {
   cause: "contradictory",
   detail: "a record has two of a field's paths, and they differ",
@@ -71,6 +73,12 @@ function isFinished(event: MappedEvent): boolean {
   return rulesFor(event.mapping, "toolResult").length === 0;
 }
 
+/** Where results have no records of their own, a missing outcome is no sign that the call goes on. */
+const mayHaveEnded = (event: MappedEvent) =>
+  event.choice("status") !== "pending" && rulesFor(event.mapping, "toolResult").length === 0
+    ? NO_OUTCOME
+    : undefined;
+
 export function addToolCall(context: EventContext): undefined {
   const { event, session, builder } = context;
   const [tool, issuer] = [event.name("tool"), event.name("response")];
@@ -96,7 +104,7 @@ export function addToolCall(context: EventContext): undefined {
     response: issuer === undefined ? context.response : `id ${issuer}`,
     ...(output && builder.describeResult(tool, output)),
     endTime: output && event.endTime(),
-    finished: output && true,
+    finished: output ? true : mayHaveEnded(event),
   });
   if (output) confirmLater("toolCalls", output, context);
 }
