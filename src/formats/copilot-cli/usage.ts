@@ -76,7 +76,12 @@ export class Totals {
       // With a key for Anthropic's own API, these releases left the cache out of every count.
       if (model.startsWith("claude") && !now.cacheRead && !now.cacheWrite) {
         usage.input = { ...NO_CACHE, atLeast: count(usage.input) };
-        usage.cacheRead = usage.cacheWrite = NO_CACHE;
+        usage.cacheRead = NO_CACHE;
+      }
+      // Some later ones still wrote 0 for cache writes and for reasoning.
+      if (model.startsWith("claude") && !now.cacheWrite) {
+        usage.cacheWrite = NO_CACHE;
+        usage.reasoning ||= undefined;
       }
       session.total(`${key} ${model}`, { model, ...usage });
       this.#given.set(model, now);

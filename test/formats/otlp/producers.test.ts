@@ -448,8 +448,8 @@ describe("OpenLIT", () => {
 
 describe("a coding agent that follows the conventions", () => {
   const run = (name, args, results) => [
-    agent("a", null, 0),
-    chat("m", "a", 1, 100, finishes("stop")),
+    agent("a", null, 0, { "session.id": "s", ...finishes("stop") }),
+    chat("m", "a", 1, 100),
     ...results.map((result, n) => tool(`t${n}`, "a", 10 + 10 * n, name, args, result)),
   ];
 
@@ -467,7 +467,7 @@ describe("a coding agent that follows the conventions", () => {
       null,
       2000,
       900,
-      { "llm_request.context": "standalone" },
+      { "llm_request.context": "standalone", "session.id": "s" },
       { trace: "b" },
     );
     const spans = [...run("read_file", { file_path: "a" }, results), aside];
@@ -475,6 +475,7 @@ describe("a coding agent that follows the conventions", () => {
     expect(asked["repeat-results"].answer).toMatchObject({ count: 0, repeats: 1 });
     expect(asked["model-calls"].answer.count).toBe(1);
     expect(asked["token-usage"].answer.input).toBe(1000);
+    expect(asked["turn-endings"].answer.count).toBe(1);
   });
 });
 
@@ -491,4 +492,18 @@ it("does not take each step of a loop around the AI SDK for a turn", async () =>
   expect(asked["usage-by-turn"]).toMatchObject({ verdict: "unknown", atLeast: { count: 1 } });
   expect(asked["context-growth"].verdict).toBe("unknown");
   expect(asked["token-usage"].answer.input).toBe(300);
+});
+
+it("joins the steps of such a loop where they share a trace", async () => {
+  const spans = [
+    span("job", null, 0, {}, { lasts: 200 }),
+    agent("a", "job", 1, finishes("tool-calls"), { lasts: 50 }),
+    chat("m", "a", 2, 100, { ...prompted("go"), ...asks("c", "read", {}) }),
+    tool("c", "a", 10, "read", {}, "seen"),
+    agent("b", "job", 100, finishes("stop"), { lasts: 50 }),
+    chat("n", "b", 101, 200, { ...handsBack("c", "seen"), ...finishes("stop") }),
+  ];
+  const asked = await askSpans(spans, {}, "gen_ai");
+  expect(asked["usage-by-turn"].answer).toMatchObject({ count: 1, largest: 300 });
+  expect(asked["turn-endings"].answer.byEnding).toEqual({ completed: 1 });
 });

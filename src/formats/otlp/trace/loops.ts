@@ -1,5 +1,6 @@
 import type { SpanNote } from "../notes.ts";
-import type { Invocation } from "./invocations.ts";
+import { producerNamed } from "../producers.ts";
+import { type Invocation, stepsOf } from "./invocations.ts";
 import { callsTools, type Response } from "./responses.ts";
 
 /**
@@ -37,4 +38,30 @@ export function splitLoops(invocation: Invocation): Invocation[] {
     return { file, line, fragment, beside, responses: loop, executions: [], children: [] };
   };
   return [invocation, ...others.map(besideIt)];
+}
+
+/** Whether an agent's span begins with the result of a call that an earlier one made. */
+export function isLaterStep(invocation: Invocation): boolean {
+  const input = stepsOf(invocation)[0]?.span.input;
+  const { runsSteps } = producerNamed(invocation.span?.producer) ?? {};
+  return Boolean(runsSteps && input?.results[0] && input.prompts === input.answeredPrompts);
+}
+
+/** Makes one invocation of the steps of such a loop, where they share a trace. */
+export function joinSteps(invocations: Invocation[]): Invocation[] {
+  const runners = new Map<unknown, Invocation>();
+  return invocations.filter((step) => {
+    const { span, parent, responses, executions, children } = step;
+    const before = isLaterStep(step) && runners.get(stepsOf(step)[0]?.span.input?.results[0]?.id);
+    const loop = before && before.parent === parent ? before : step;
+    for (const { tool } of executions) runners.set(tool.call.id, loop);
+    if (loop === step || !loop.span || !span) return true;
+    loop.span = { ...loop.span, end: span.end, failed: span.failed, finish: span.finish };
+    loop.responses.push(...responses);
+    loop.executions.push(...executions);
+    loop.children.push(...children);
+    for (const child of children) child.parent = loop;
+    if (parent) parent.children = parent.children.filter((child) => child !== step);
+    return false;
+  });
 }

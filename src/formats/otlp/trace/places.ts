@@ -8,6 +8,7 @@ import { NO_TRACE } from "../read/reader.ts";
 import { SAMPLED } from "../read/sampling.ts";
 import { encloses } from "./by-time.ts";
 import { type Invocation, stepsOf } from "./invocations.ts";
+import { isLaterStep } from "./loops.ts";
 import { callsTools } from "./responses.ts";
 import type { Trace } from "./trace.ts";
 
@@ -133,13 +134,6 @@ function isMidTurn(invocation: Invocation, { roots }: Trace, inConversation: boo
   return isBare ? callsTools(last) !== false : callsTools(last) === true;
 }
 
-/** Whether an agent's span begins with the result of a call that an earlier one made. */
-function isLaterStep(invocation: Invocation): boolean {
-  const input = stepsOf(invocation)[0]?.span.input;
-  const { runsSteps } = producerNamed(invocation.span?.producer) ?? {};
-  return Boolean(runsSteps && input?.results[0] && input.prompts === input.answeredPrompts);
-}
-
 function childPlace(trace: Trace, child: Invocation, parent: InvocationPlace): InvocationPlace {
   const { span, spawnedBy, responses } = child;
   const session = keyOf(trace, span ?? spawnedBy?.span ?? { id: "" });
@@ -180,6 +174,10 @@ export function placeInvocations(trace: Trace, broken: boolean): Map<Invocation,
     const anonymous = conversation === undefined && trace.id === NO_TRACE ? true : undefined;
     const facts = { ...writerOf(trace, top), agent, parent, anonymous, piece } as const;
     const shared = conversation !== undefined;
+    const hasOnlySideCalls = !span && top.responses.every(({ model }) => model.purpose);
+    if (shared && hasOnlySideCalls && top.responses[0] && !top.executions[0]) {
+      return { session, facts, turn: null, opensTurn: false, shared };
+    }
     const isPart = trace.hasAgentSpans
       ? isLaterStep(top)
       : trace.orphans.length === 0 && isMidTurn(top, trace, shared);

@@ -7,7 +7,7 @@ import {
   stepsOf,
   type UnreadSpan,
 } from "./invocations.ts";
-import { splitLoops } from "./loops.ts";
+import { joinSteps, splitLoops } from "./loops.ts";
 import { type Pairing, pairCalls } from "./pairing.ts";
 import { type Returns, returnsIn } from "./returns.ts";
 import type { Tree } from "./tree.ts";
@@ -89,7 +89,7 @@ export function assembleTrace(id: string, tree: Tree, sorted: Invocations): Trac
   const { roots, nodes } = tree;
   const found = withoutCutOffProxies(withoutCopies(sorted.all));
   const hasOnlyModels = !nodes.some(({ span }) => span.agent ?? span.tool);
-  const invocations = hasOnlyModels ? found.flatMap(splitLoops) : found;
+  const invocations = hasOnlyModels ? found.flatMap(splitLoops) : joinSteps(found);
   const rollUps = [...sorted.rollUps, ...invocations.flatMap(findLoops)];
   const spansHoldResults = nodes.some(({ span }) => holdsResult(span));
   const flat = roots.length > 1 && roots.some(({ span }) => span.model ?? span.tool);
