@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { UserError } from "../model/user-error.ts";
 import type { Decoder, RecordSink } from "./decoder.ts";
 import { DEEPEST_ARCHIVE } from "./limits.ts";
 import { utf16Of } from "./read-text.ts";
@@ -34,6 +35,8 @@ const UNREADABLE: [start: RegExp, cause: string][] = [
     "it is in UTF-16 with no byte-order mark; save it as UTF-8",
   ],
 ];
+
+const GARBLED = "its compressed data is corrupt, so the records that it gave may be garbled";
 
 const SPREADSHEET = /\.(?:xlsx|ods)$/i;
 
@@ -99,9 +102,11 @@ export class RecordReader {
       write: (bytes) => next.write(bytes),
       stop: async (stop) => {
         await next.stop(stop);
-        const { searchLimit = Infinity } = this.#sink;
-        if (!stop.final || !stop.flaw || searchLimit === Infinity) return;
-        throw new Unseen("its compressed data is cut short or damaged");
+        const isLog = (this.#sink.searchLimit ?? Infinity) === Infinity;
+        if (stop.final && stop.flaw && !isLog)
+          throw new Unseen("its compressed data is cut short or damaged");
+        if (stop.flaw === "garbled" && isLog)
+          throw new UserError(`${this.#file}: ${GARBLED}; audit a whole copy, or leave it out`);
       },
     };
   }

@@ -177,14 +177,16 @@ describe("damage", () => {
     await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 
-  test("no bytes make it throw", async () => {
+  test("any bytes are read or refused", async () => {
     const start = fc.constantFrom("", "7b22", "5b7b", "1f8b0800", "28b52ffd0058", "fffe");
     const property = fc.asyncProperty(
       start,
       fc.uint8Array({ maxLength: 60 }),
       async (hex, rest) => {
-        const events = await eventsOf(Buffer.concat([Buffer.from(hex, "hex"), rest]));
-        expect(events.length).toBeLessThan(62);
+        await eventsOf(Buffer.concat([Buffer.from(hex, "hex"), rest])).then(
+          (events) => expect(events.length).toBeLessThan(62),
+          (error) => expect(error.message).toContain("its compressed data is corrupt"),
+        );
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 1000 });
@@ -224,6 +226,25 @@ describe.each([
     expect(await eventsOf(bytes)).toEqual(at(1, A, DAMAGED, 2));
   });
 
+  describe("a wrong checksum", () => {
+    const withWrongChecksum = (text) =>
+      compress === gzipSync
+        ? Buffer.concat([gzipSync(text).subarray(0, -8), Buffer.alloc(8, 1)])
+        : Buffer.concat([zstdFrame(text), Buffer.alloc(4)]).fill(0b100, 4, 5);
+
+    test("loses a short member's records, which may be garbled", async () => {
+      const bytes = Buffer.concat([compress(`${a}\n`), withWrongChecksum(`${b}\n`)]);
+      expect(await eventsOf(bytes)).toEqual(at(1, A, DAMAGED, 2));
+    });
+
+    test("is refused once the member's records have been read", async () => {
+      const records = Array.from({ length: 200_000 }, (_, n) => ({ n }));
+      await expect(eventsOf(withWrongChecksum(jsonLines(records)))).rejects.toThrow(
+        "log: its compressed data is corrupt",
+      );
+    });
+  });
+
   test("a growing file gives each record once", async () => {
     const { events, sink } = listener();
     const reader = new RecordReader("log", sink);
@@ -251,11 +272,6 @@ describe("zstd", () => {
     const skippable = Buffer.from("502a4d1803000000616263", "hex");
     const bytes = Buffer.concat([skippable, zstdFrame(`${a}\n`), skippable, zstdFrame(b)]);
     expect(await eventsOf(bytes, { piece: 5 })).toEqual(at(1, A, 2, B));
-  });
-
-  test("a wrong checksum is damage", async () => {
-    const frame = Buffer.concat([zstdFrame(`${a}\n`), Buffer.alloc(4)]).fill(0b100, 4, 5);
-    expect((await eventsOf(frame)).at(-1)[0]).toBe(DAMAGED);
   });
 
   test("a window over the limit is refused", async () => {

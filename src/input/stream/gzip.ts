@@ -28,14 +28,19 @@ export class Gunzip implements Stage {
   readonly #output: Buffer[] = [];
   #written = 0;
   #flaw: Stop["flaw"];
+  #memberHasOutput = false;
   #wake = () => {};
 
   constructor(next: Stage) {
     this.#next = next;
     this.#stream
-      .on("data", (bytes: Buffer) => this.#output.push(bytes))
+      .on("data", (bytes: Buffer) => {
+        this.#output.push(bytes);
+        this.#memberHasOutput = true;
+      })
       .on("error", ({ code }: NodeJS.ErrnoException) => {
-        this.#flaw = code === "Z_BUF_ERROR" ? "cut" : "corrupt";
+        if (code === "Z_BUF_ERROR") this.#flaw = "cut";
+        else this.#flaw = this.#memberHasOutput ? "garbled" : "corrupt";
       })
       .on("close", () => this.#wake());
   }
@@ -43,12 +48,13 @@ export class Gunzip implements Stage {
   async write(bytes: Uint8Array): Promise<void> {
     for (const step of stepsOf(asBuffer(bytes))) {
       if (this.#flaw) return;
+      if (MAGIC.equals(step.subarray(0, MAGIC.length))) this.#memberHasOutput = false;
       const paddingOnly = this.#stream.bytesWritten < this.#written;
       this.#written += step.length;
       if (!paddingOnly) await this.#run(() => this.#stream.write(step, () => this.#wake()));
       // zlib stops at a zero byte after a member, and says nothing of what it leaves unread.
       const unread = this.#written - this.#stream.bytesWritten;
-      if (unread > 0 && step.subarray(-unread).some((byte) => byte !== 0)) this.#flaw = "corrupt";
+      if (unread > 0 && step.subarray(-unread).some((byte) => byte !== 0)) this.#flaw ??= "corrupt";
     }
   }
 

@@ -6,8 +6,11 @@ export interface Stop {
   final: boolean;
   /** The file goes on in another range, so an open record is damaged and not torn. */
   midFile?: boolean;
-  /** The compressed data stops midway, or is corrupt. */
-  flaw?: "cut" | "corrupt" | undefined;
+  /**
+   * The compressed data stops midway, or is corrupt. It is `garbled` if some of the corrupt member
+   * or frame has been passed on, as only its end shows whether it is sound.
+   */
+  flaw?: "cut" | "corrupt" | "garbled" | undefined;
 }
 
 /** One step on the way from a file's bytes to its records. Each call waits for the one before. */

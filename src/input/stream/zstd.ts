@@ -25,6 +25,7 @@ const loaded = zstd.init();
  */
 class Frame {
   readonly hasChecksum: boolean;
+  hasOutput = false;
   #next: Uint8Array | undefined;
   readonly #outputs = zstd.decodeStreaming(this.#inputs());
 
@@ -109,7 +110,8 @@ export class Unzstd implements Stage {
   async stop({ final }: Stop): Promise<void> {
     const unfinished = this.#frame || this.#held.length + this.#toSkip > 0 ? "cut" : undefined;
     if (final) this.#frame?.close();
-    await this.#next.stop({ final, flaw: this.#corrupt ? "corrupt" : unfinished });
+    const corrupt = this.#frame?.hasOutput ? "garbled" : "corrupt";
+    await this.#next.stop({ final, flaw: this.#corrupt ? corrupt : unfinished });
   }
 
   /** Returns how many bytes it used, which is 0 if it needs more. So does `#readBlock`. */
@@ -149,7 +151,9 @@ export class Unzstd implements Stage {
     if (this.#corrupt || bytes.length < length) return 0;
     const output = frame.decode(bytes.subarray(0, length));
     this.#corrupt = !output || (isLast && !frame.close());
-    if (output) this.#keep(output);
+    if (!output || this.#corrupt) return 0;
+    this.#keep(output);
+    frame.hasOutput ||= output.length > 0;
     if (!isLast) return length;
     this.#frame = undefined;
     // The Collector ends no request with a newline, and citations should tell them apart.
