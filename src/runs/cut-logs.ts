@@ -2,7 +2,7 @@
 // of a subagent, can show that the session went on, and so that the rest is missing.
 
 import { addTo, groupBy } from "../model/collections.ts";
-import { LOSABLE_TABLES, type LossFacts } from "../model/facts.ts";
+import { isStep, LOSABLE_TABLES, type LossFacts } from "../model/facts.ts";
 import { neverRecords } from "../model/scheme.ts";
 import type { JoinedCall, Session } from "./run.ts";
 import { addLoss } from "./session.ts";
@@ -24,8 +24,9 @@ const PARENT_CUT: LossFacts = {
   detail: "a log stops before the call that started one of its subagents",
 };
 
+/** Side calls are left out, as another file may hold them. */
 const timesOf = ({ turns, modelCalls, calls }: Session) =>
-  [...turns, ...modelCalls, ...calls]
+  [...turns, ...modelCalls.filter(isStep), ...calls]
     .map(({ time }) => time)
     .filter((time) => typeof time === "number");
 
@@ -67,13 +68,7 @@ function returnedCalls(parent: Session, children: readonly Session[]) {
 const endsOf = (calls: readonly JoinedCall[] = []) => calls.map(({ outcome }) => outcome.endTime);
 
 /** When the calls that name no subagent returned, unless those that completed account for them all. */
-function unexplainedEnds(
-  parent: Session,
-  children: readonly Session[],
-  calls: readonly JoinedCall[] = [],
-): unknown[] {
-  // A call that is lost may have returned at any time.
-  if (parent.losses.some(({ tables }) => tables?.includes("toolCalls") ?? true)) return [undefined];
+function unexplainedEnds(children: readonly Session[], calls: readonly JoinedCall[] = []) {
   const [from, until] = [Number(calls[0]?.time), Math.max(...endsOf(calls).map(Number))];
   const completed = children.filter(({ spawnedBy, turns }) => {
     const { end, endTime } = turns.at(-1) ?? {};
@@ -86,12 +81,15 @@ function unexplainedEnds(
 function doubtChildren(parent: Session, children: readonly Session[]): void {
   const returns = returnedCalls(parent, children);
   const notices = groupBy(parent.messages, ({ finishedChild }) => finishedChild);
-  const spare = unexplainedEnds(parent, children, returns.get(undefined));
+  const spare = unexplainedEnds(children, returns.get(undefined));
+  // A call or a result that is lost may have returned at any time.
+  const lost = parent.losses.some(({ tables }) => tables?.includes("toolCalls") ?? true);
   for (const child of children) {
     const { id, spawnedBy, facts } = child;
     const calls = returns.get(id);
     if (!isUnended(child, calls ?? [])) continue;
-    const ends = calls || spawnedBy ? endsOf(calls) : spare;
+    const seen = calls || spawnedBy ? endsOf(calls) : spare;
+    const ends = lost && !calls ? [undefined] : seen;
     const results = [
       ...(notices.get(id) ?? []).map(({ time }) => time),
       ...(facts.background ? [] : ends),

@@ -473,6 +473,14 @@ test.each([
     "a subagent that completed later does not explain an earlier result",
     "dsh:8:249131797:797393096:withhold:cutTail:kill",
   ],
+  [
+    "a side call in another file does not show that a parent's log goes on",
+    "claude-code:4:374599764:988391889:drop:cutTail",
+  ],
+  [
+    "a subagent whose result is lost may have finished",
+    "mapped:1:273929636:960631438:reorder:cutHead",
+  ],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });
