@@ -13,7 +13,7 @@ export type { Builder } from "./builder/builder.ts";
 export { ANTHROPIC_USAGE, finishOf, OPENAI_USAGE } from "./builder/providers.ts";
 export type { SessionBuilder } from "./builder/session-builder.ts";
 export { readUsage, type UsageLayout } from "./builder/usage.ts";
-export { time as readTime } from "./builder/values.ts";
+export { asId as readId, time as readTime } from "./builder/values.ts";
 export { type CatalogOptions, loadCatalog } from "./catalog/catalog.ts";
 export type { Question } from "./catalog/question.ts";
 export type { Verdict } from "./catalog/verdict.ts";

@@ -1,4 +1,4 @@
-import { defineFormat, finishOf, OPENAI_USAGE, readTime, readUsage } from "answerable";
+import { defineFormat, finishOf, OPENAI_USAGE, readId, readTime, readUsage } from "answerable";
 
 const STATUSES = { done: "ok", failed: "error" };
 
@@ -10,7 +10,7 @@ function readReply(session, { model, text, finish, calls = [], usage }) {
     usage: readUsage(usage, OPENAI_USAGE),
     callsTools: ending === "tools",
   });
-  for (const { id, tool, input } of calls) session.call({ id, tool, input });
+  for (const { id, tool, input } of calls) session.call({ id: readId(id), tool, input });
   if (ending !== "tools" && calls.length === 0) session.endTurn(ending);
 }
 
@@ -45,7 +45,7 @@ export default defineFormat({
   },
   recognises: (record) => record.app === "helpdesk",
   open: (out) => (record) => {
-    const session = out.session(record.chat ?? out.file);
+    const session = out.session(readId(record.chat) ?? out.file);
     session.at({ sequence: record.n, time: readTime(record.at) });
     if (record.n !== undefined) out.numbering(session.id, 1).add(record.n, session.id);
 
@@ -53,7 +53,7 @@ export default defineFormat({
     else if (record.event === "reply") readReply(session, record);
     else if (record.event === "result") {
       const status = STATUSES[record.status];
-      session.result({ callId: record.call, status, content: record.output });
+      session.result({ callId: readId(record.call), status, content: record.output });
     } else session.unread(record.event);
   },
 });

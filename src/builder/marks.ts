@@ -38,6 +38,13 @@ export function markOn(text: Text): MissingReason | undefined {
   return ENDS_CUT.test(ending) ? SHORTENED : undefined;
 }
 
+/** As `<UUID>`, `[hidden]` or `xxxxxxxx-xxxx`. */
+const PLACEHOLDER = /^(?:<[\w -]+>|\[[\w -]+\]|[x*-]{3,}|redacted|masked)$/i;
+
+/** Whether a filter put this in the place of an id. */
+export const isPlaceholder = (text: string): boolean =>
+  PLACEHOLDER.test(text) || text.includes("REDACTED");
+
 const LEAD_OF_MARK = /[\s.…]+$/;
 const ENDS_IN_OPEN_MASK = /[[<*][a-z_ ]{0,30}$/i;
 

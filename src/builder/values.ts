@@ -1,6 +1,7 @@
 import { isObject, type JsonObject } from "../input/json.ts";
 import { Text } from "../input/text.ts";
 import type { Outcome } from "../model/facts.ts";
+import { isPlaceholder } from "./marks.ts";
 
 // Logs hold anything. These give `undefined`, or nothing to loop over, for a value of another type.
 
@@ -12,12 +13,18 @@ export const array = (value: unknown): readonly unknown[] => (Array.isArray(valu
 
 export const objects = (value: unknown): JsonObject[] => array(value).filter(isObject);
 
-/** A name or an id: a string that is not empty, or a number as its digits. */
+/** A name: a string that is not empty, or a number as its digits. */
 export function name(value: unknown): string | undefined {
   if (typeof value === "string") return value || undefined;
   return typeof value === "number" || value instanceof Text
     ? String(value) || undefined
     : undefined;
+}
+
+/** An id. A mask is none, since a filter gives the same one to different things. */
+export function asId(value: unknown): string | undefined {
+  const text = name(value);
+  return text === undefined || isPlaceholder(text) ? undefined : text;
 }
 
 /** A finite number, also when it is written as a string. */

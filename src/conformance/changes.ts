@@ -70,6 +70,7 @@ interface LogChange {
 const CONTENT: readonly EvidenceId[] = ["prompt", "tool-arguments", "tool-result"];
 const STATUSES: readonly EvidenceId[] = ["tool-status", "end-reason"];
 const COUNTS: readonly EvidenceId[] = ["input-tokens", "output-tokens"];
+const ID = /(?:\b|_|uu)id$|I[dD]$|Uuid$/;
 
 const pathsOf = (format: Format, evidence?: readonly EvidenceId[]) => [
   ...new Set(
@@ -144,6 +145,10 @@ function* changesOfFields(format: Format, sample: SampleFiles): Generator<LogCha
   yield* everywhere("drop field", pathsOf(format), ({ holder, key }) => delete holder[key]);
   yield* everywhere("redact", pathsOf(format, CONTENT), ({ holder, key }) => {
     holder[key] = withTexts(holder[key], "[REDACTED]");
+  });
+  const ids = [...new Set([...pathsOf(format), ...format.fields])].filter((path) => ID.test(path));
+  yield* everywhere("mask id", ids, ({ holder, key }) => {
+    if (typeof holder[key] === "string") holder[key] = "[REDACTED]";
   });
   yield* everywhere("unknown usage key beside", pathsOf(format, COUNTS), splitCount);
   yield* renaming("record type", (files) => membersAt(files, format.kinds ?? ["type"]));

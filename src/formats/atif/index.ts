@@ -1,5 +1,5 @@
 import type { Note } from "../../builder/sink.ts";
-import { name, object } from "../../builder/values.ts";
+import { asId, name, object } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import type { Format } from "../format.ts";
 import { TERMINUS } from "./agents.ts";
@@ -18,7 +18,7 @@ const isV1 = (record: JsonObject) => /^ATIF-v1\./i.test(name(record.schema_versi
 const isV2 = ({ type, meta, trajectory_id, step, event }: JsonObject) =>
   type === "meta"
     ? /^ATIF-v2\./i.test(name(object(meta).schema_version) ?? "")
-    : name(trajectory_id) !== undefined &&
+    : asId(trajectory_id) !== undefined &&
       ((type === "step" && isObject(step)) || (type === "event" && "event_id" in object(event)));
 
 const isRow = (note: Note<AtifNote>): note is Note<V2Row> => !isDocument(note);

@@ -1,6 +1,6 @@
 import type { Builder } from "../../builder/builder.ts";
 import { excerpt, sizeOf, textSize } from "../../builder/content.ts";
-import { array, count, name, object, objects, time } from "../../builder/values.ts";
+import { array, asId, count, name, object, objects, time } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { lineOf } from "../../input/lines.ts";
@@ -51,10 +51,10 @@ function referencesOf(step: JsonObject, index: number): ChildReference[] {
   return resultsOf(step).flatMap((result) =>
     objects(result.subagent_trajectory_ref).map((reference) => ({
       step: index,
-      callId: name(result.source_call_id),
-      id: name(reference.trajectory_id),
+      callId: asId(result.source_call_id),
+      id: asId(reference.trajectory_id),
       path: name(reference.trajectory_path),
-      run: name(reference.session_id),
+      run: asId(reference.session_id),
     })),
   );
 }
@@ -104,12 +104,12 @@ function stepOf(
     compaction: compactionOf(step, agent),
     actions: calls.map(({ function_name: tool, arguments: input, tool_call_id: id }) => ({
       type: "call",
-      call: { ...describeAgentCall(agent, name(tool), input, out.options), id: name(id) },
+      call: { ...describeAgentCall(agent, name(tool), input, out.options), id: asId(id) },
     })),
     results: resultsOf(step).map(({ content, source_call_id }) => {
       const outcome = out.describeResult(undefined, { content });
       const { result, resultSize = 0, resultText, resultMatches } = outcome;
-      const callId = name(source_call_id);
+      const callId = asId(source_call_id);
       return { callId, result, resultSize, resultText, resultMatches, endTime: ONE_TIME };
     }),
     children: [],
@@ -139,7 +139,7 @@ function documentOf(record: JsonObject, out: Builder): Omit<V1Document, "index">
   const agent = name(agentName);
   const written = objects(record.steps);
   const { steps, total } = stepsOf(record, agent, out);
-  const [id, run] = [name(record.trajectory_id), name(record.session_id)];
+  const [id, run] = [asId(record.trajectory_id), asId(record.session_id)];
   const early =
     EARLY.test(name(record.schema_version) ?? "") && producerOf(agent) !== TERMINUS.name;
   return {

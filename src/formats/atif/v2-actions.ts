@@ -1,6 +1,6 @@
 import type { Builder } from "../../builder/builder.ts";
 import { sizeOf, textSize } from "../../builder/content.ts";
-import { count, name, number, object, objects, time } from "../../builder/values.ts";
+import { asId, count, name, number, object, objects, time } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import type { Cell, MissingReason } from "../../model/cell.ts";
@@ -108,7 +108,7 @@ export function actionPatch(
     mayBeEmpty: true,
   });
   return {
-    id: name(action.action_id),
+    id: asId(action.action_id),
     type:
       name(type) === undefined
         ? undefined
@@ -133,7 +133,7 @@ export function actionPatch(
       : undefined,
     usage: isObject(metrics) ? readMetrics(metrics) : undefined,
     model: isObject(action.model) ? modelOf(action.model) : undefined,
-    child: name(object(canonical.subagent).trajectory_id),
+    child: asId(object(canonical.subagent).trajectory_id),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Builder } from "../../builder/builder.ts";
 import { excerpt, textSize } from "../../builder/content.ts";
 import { notUnderstood, tablesAtRisk } from "../../builder/unread.ts";
-import { array, count, name, number, object, objects, time } from "../../builder/values.ts";
+import { array, asId, count, name, number, object, objects, time } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
@@ -52,9 +52,9 @@ function headerOf(trajectory: JsonObject): TrajectoryHeader {
   const agent = object(trajectory.agent);
   const { final_metrics: total, child_trajectory_ids: children } = trajectory;
   return {
-    parent: name(trajectory.parent_trajectory_id),
+    parent: asId(trajectory.parent_trajectory_id),
     reason: name(trajectory.parent_reason),
-    spawnCall: name(trajectory.parent_action_id),
+    spawnCall: asId(trajectory.parent_action_id),
     after: count(trajectory.parent_step_id),
     agent: name(agent.name),
     version: name(agent.version),
@@ -66,7 +66,7 @@ function headerOf(trajectory: JsonObject): TrajectoryHeader {
     total: isObject(total) ? readMetrics(total) : undefined,
     stepCount: count(trajectory.step_count),
     firstStep: count(trajectory.first_step_id),
-    children: Array.isArray(children) ? array(children).flatMap((id) => name(id) ?? []) : undefined,
+    children: Array.isArray(children) ? array(children).flatMap((id) => asId(id) ?? []) : undefined,
   };
 }
 
@@ -91,7 +91,7 @@ function stepPatch(
   return {
     number: count(step.step_id),
     source: name(step.source),
-    copied: name(step.original_trajectory_id) !== undefined,
+    copied: asId(step.original_trajectory_id) !== undefined,
     time: time(step.start_time) ?? written,
     endTime: time(step.end_time) ?? written,
     duration: number(metrics.duration_ms),
@@ -103,7 +103,7 @@ function stepPatch(
     requests: count(object(object(step.extensions)["com.harborframework.v1"]).llm_call_count),
     retries: count(metrics.retry_count),
     stop: name(step.stop_reason) ?? (name(step.error) && "errored"),
-    acts: step.stop_reason === "tools" || parts.some((part) => name(part.action_id)) || undefined,
+    acts: step.stop_reason === "tools" || parts.some((part) => asId(part.action_id)) || undefined,
     compaction: compactionOf(step.compaction),
     actions: objects(step.actions).map((action) => actionPatch(action, agent, out)),
   };
@@ -123,7 +123,7 @@ function eventEntry(event: JsonObject, agent: string | undefined, out: Builder) 
       : BLANK,
     event: {
       sequence: count(event.seq),
-      response: name(event.response_id),
+      response: asId(event.response_id),
       branches: isObject(event.branch),
     },
   };
@@ -135,10 +135,10 @@ export function readV2(out: Builder<V2Row>) {
   const agents = new Map<string, string>();
   return (record: JsonObject): void => {
     const type = name(record.type);
-    const id = name(record.trajectory_id);
+    const id = asId(record.trajectory_id);
     const agent = agents.get(id ?? file);
     const note = (key: string, said: Omit<V2Row, "trajectory">) => {
-      const entry = { ...said, trajectory: id ?? file, run: name(record.session_id) };
+      const entry = { ...said, trajectory: id ?? file, run: asId(record.session_id) };
       if (said.header?.agent) agents.set(entry.trajectory, said.header.agent);
       out.note(entry.trajectory, `${entry.run}\0${type}\0${key}`, entry);
     };
@@ -149,7 +149,7 @@ export function readV2(out: Builder<V2Row>) {
       note(`${patch.number ?? fingerprint(step)}`, { step: patch });
     } else if (type === "event") {
       const fields = object(event);
-      const key = name(fields.event_id) ?? `${fingerprint(event)}`;
+      const key = asId(fields.event_id) ?? `${fingerprint(event)}`;
       note(key, eventEntry(fields, agent, out));
     } else if (!IGNORED.has(type)) {
       const label = out.unknownType(type);

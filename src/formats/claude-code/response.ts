@@ -2,7 +2,16 @@ import { sizeOfData, stringOf, textSize } from "../../builder/content.ts";
 import type { CallEvent } from "../../builder/events.ts";
 import { DECLINED, isKnownPass, splitPasses } from "../../builder/passes.ts";
 import { doubtNameless } from "../../builder/tools.ts";
-import { array, count, name, number, object, objects, statusOfFlag } from "../../builder/values.ts";
+import {
+  array,
+  asId,
+  count,
+  name,
+  number,
+  object,
+  objects,
+  statusOfFlag,
+} from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { EMPTY, type MissingReason } from "../../model/cell.ts";
 import type { ModelCallFacts } from "../../model/facts.ts";
@@ -39,7 +48,7 @@ function kindOfCall(tool: string, declared: boolean, input: JsonObject): ResultK
 }
 
 function readCall(block: JsonObject, key: string, response: string | undefined, line: Line): void {
-  const [id, tool, input] = [name(block.id), name(block.name), object(block.input)];
+  const [id, tool, input] = [asId(block.id), name(block.name), object(block.input)];
   const call = line.out.describeCall(tool, block.input);
   const event: CallEvent & { key: string } = {
     key,
@@ -70,7 +79,7 @@ function readHostedResult(block: JsonObject, key: string, line: Line): void {
     exitCode: number(return_code),
   });
   line.openCalls.delete(callId);
-  line.say({ of: "result", event: { ...outcome, key, callId: name(callId) } });
+  line.say({ of: "result", event: { ...outcome, key, callId: asId(callId) } });
 }
 
 /** Reads the blocks of one line, and sums up what they mean for their response. */

@@ -1,6 +1,6 @@
 import { stringOf } from "../../builder/content.ts";
 import type { ResultEvent } from "../../builder/events.ts";
-import { array, count, name, object, statusOfFlag } from "../../builder/values.ts";
+import { array, asId, count, name, object, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import { isMissing, type MissingReason } from "../../model/cell.ts";
@@ -68,7 +68,7 @@ export interface ResultContext {
 
 function agentOf(details: JsonObject, content: unknown): string | undefined {
   const last = leadingText(array(content).slice(-1));
-  return name(details.agentId) ?? /(?:^|\n)agentId: (\w+) \(/.exec(last?.tail(1000) ?? "")?.[1];
+  return asId(details.agentId) ?? /(?:^|\n)agentId: (\w+) \(/.exec(last?.tail(1000) ?? "")?.[1];
 }
 
 /** Most tools leave the flag out when they succeed, so only other signs can show that it was lost. */
@@ -95,7 +95,7 @@ export function deciderOf(source: unknown): string | undefined {
 export function readResult(block: JsonObject, key: string, line: Line, context: ResultContext) {
   const { content, is_error: flag } = block;
   const [details, permission] = [object(context.details), object(context.permission)];
-  const callId = name(block.tool_use_id);
+  const callId = asId(block.tool_use_id);
   const open = line.openCalls.get(callId);
   const call = open?.kind;
   line.openCalls.delete(callId);

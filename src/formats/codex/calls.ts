@@ -1,5 +1,5 @@
 import { stringOf, totalSize } from "../../builder/content.ts";
-import { array, name, number, object } from "../../builder/values.ts";
+import { array, asId, name, number, object } from "../../builder/values.ts";
 import { isObject, type JsonObject, parseJson } from "../../input/json.ts";
 import type { Outcome, ToolCallFacts } from "../../model/facts.ts";
 import { addCall, addEdits, addResult, type CallRef } from "./call-events.ts";
@@ -66,7 +66,7 @@ export class DirectCalls {
   call(item: JsonObject, response: string): void {
     const thread = this.#thread;
     const tool = toolOf(item);
-    const id = name(item.call_id);
+    const id = asId(item.call_id);
     const input = stringOf(item.input);
     const json = stringOf(item.arguments);
     const args =
@@ -79,12 +79,12 @@ export class DirectCalls {
     }
     if (tool === AWAIT_SCRIPT && id !== undefined && this.#scripts.awaits(id, args)) return;
 
-    const key = thread.keyOf(id ?? name(item.id) ?? thread.position);
+    const key = thread.keyOf(id ?? asId(item.id) ?? thread.position);
     if (id !== undefined && this.#byId.get(id)?.key === key) return;
     const { command, cmd, workdir, session_id, chars, input: wrapped } = object(args);
     const patch = input ?? wrapped ?? cmd ?? array(command).at(-1) ?? command;
     const paths = patchedPaths(patch, name(workdir) ?? thread.cwd);
-    const process = tool === POLL ? name(session_id) : undefined;
+    const process = tool === POLL ? asId(session_id) : undefined;
     const call: DirectCall = { key, id, tool, paths, process };
     const facts: ToolCallFacts = { response };
     if (array(command)[0] === PATCH) facts.effect = "edit";
@@ -102,11 +102,11 @@ export class DirectCalls {
 
   report(item: JsonObject, startedAt: unknown): void {
     const thread = this.#thread;
-    const finishedChild = item.kind === "completed" && name(item.agent_thread_id);
+    const finishedChild = item.kind === "completed" && asId(item.agent_thread_id);
     if (finishedChild) thread.session.message("context", { size: 0, finishedChild });
     const report = REPORTS.get(item.type)?.(item, thread);
     if (!report) return;
-    const id = name(item.call_id ?? item.event_id ?? item.id);
+    const id = asId(item.call_id ?? item.event_id ?? item.id);
     const call = id === undefined ? undefined : this.#byId.get(id);
     const { status, exitCode, spawned } = report.outcome;
     if (!call) {
@@ -133,7 +133,7 @@ export class DirectCalls {
 
   output(item: JsonObject): void {
     const thread = this.#thread;
-    const id = name(item.call_id);
+    const id = asId(item.call_id);
     const texts = textsOf(item.output);
     this.#lastAborted = texts[0]?.head(80).includes("aborted") ?? false;
     if (id !== undefined && this.#scripts.output(id, texts)) return;

@@ -1,4 +1,4 @@
-import { count, name, object, time } from "../../builder/values.ts";
+import { asId, count, name, object, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import { NO_PARENT } from "../../model/cell.ts";
@@ -71,13 +71,13 @@ export function isCopiedHeader(header: RolloutHeader, record: JsonObject, file: 
 }
 
 export function readHeader(meta: JsonObject, file: string): RolloutHeader {
-  const { id, facts } = identify(name(meta.id), file);
+  const { id, facts } = identify(asId(meta.id), file);
   const { subagent } = object(meta.source);
   const spawn = object(object(subagent).thread_spawn);
-  const parent = name(meta.parent_thread_id) ?? name(spawn.parent_thread_id);
-  const base = name(object(meta.history_base).thread_id);
+  const parent = asId(meta.parent_thread_id) ?? asId(spawn.parent_thread_id);
+  const base = asId(object(meta.history_base).thread_id);
   // A child that inherits its parent's context has this id too.
-  const forkedFrom = name(meta.forked_from_id);
+  const forkedFrom = asId(meta.forked_from_id);
   const reverted =
     (base !== undefined && (base === id || forkedFrom === undefined)) ||
     TWO_IDS_IN_FILE_NAME.test(file);

@@ -1,5 +1,5 @@
 import { filterMark } from "../../builder/marks.ts";
-import { array, name, object } from "../../builder/values.ts";
+import { array, asId, object } from "../../builder/values.ts";
 import { type JsonObject, parseJson } from "../../input/json.ts";
 import { type Text, textOf } from "../../input/text.ts";
 import { EMPTY, type MissingReason } from "../../model/cell.ts";
@@ -66,7 +66,7 @@ function ofOther(tool: string, texts: readonly Text[], reported?: Outcome): Code
   const trusted =
     TOOLS.has(tool) || failure?.deniedBy || failure?.madeUp || NO_SUCH_TOOL.test(whole.head(HEAD));
   if (failure && trusted) return { ...failure, exitCode: undefined };
-  const child = tool === SPAWN ? name(object(parseJson(whole.toString())).agent_id) : undefined;
+  const child = tool === SPAWN ? asId(object(parseJson(whole.toString())).agent_id) : undefined;
   const status = reported?.status ?? statusByForm(tool, whole);
   return { status, spawned: reported?.spawned ?? child, ...printed(whole) };
 }

@@ -1,5 +1,5 @@
 import { textSize } from "../../builder/content.ts";
-import { array, name, number, object } from "../../builder/values.ts";
+import { array, asId, name, number, object } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
@@ -90,14 +90,14 @@ function mcpCall(item: JsonObject): CallReport {
 }
 
 function agentCall(item: JsonObject): CallReport {
-  const spawned = item.tool === SPAWN ? name(array(item.receiver_thread_ids)[0]) : undefined;
+  const spawned = item.tool === SPAWN ? asId(array(item.receiver_thread_ids)[0]) : undefined;
   return { tool: name(item.tool), outcome: { status: STATUSES.get(item.status), spawned } };
 }
 
 function agentActivity(item: JsonObject): CallReport | undefined {
   if (item.kind === "completed") return undefined;
   if (item.kind !== "started") return { tool: undefined, outcome: { status: "ok" } };
-  return { tool: SPAWN, outcome: { status: "ok", spawned: name(item.agent_thread_id) } };
+  return { tool: SPAWN, outcome: { status: "ok", spawned: asId(item.agent_thread_id) } };
 }
 
 type ReportReader = (item: JsonObject, thread: CodexThread) => CallReport | undefined;

@@ -1,5 +1,5 @@
 import { type Counts, lackingUsage } from "../../builder/usage.ts";
-import { count, name, object } from "../../builder/values.ts";
+import { asId, count, name, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { ABSENT, type Cell, type MissingReason, PENDING } from "../../model/cell.ts";
 import type { LossFacts, ModelCallFacts } from "../../model/facts.ts";
@@ -131,7 +131,7 @@ export class Responses {
 
   usageRecord(payload: JsonObject): void {
     this.#hasUsageRecords = true;
-    const id = name(payload.response_id);
+    const id = asId(payload.response_id);
     if (id !== undefined && id === this.#current?.id) return;
     if (this.#thread.header.facts.agent === "guardian") this.#thread.noteReview("reviewer", id);
     const signature = `${id} ${signatureOf(countsOf(payload.thread_token_usage))}`;

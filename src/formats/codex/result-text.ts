@@ -1,5 +1,5 @@
 import type { ToolOutput } from "../../builder/results.ts";
-import { name, number, object, objects } from "../../builder/values.ts";
+import { asId, number, object, objects } from "../../builder/values.ts";
 import { type JsonObject, parseJson } from "../../input/json.ts";
 import { type Text, textOf } from "../../input/text.ts";
 import type { MissingReason } from "../../model/cell.ts";
@@ -55,7 +55,7 @@ function ran(text: Text | string, code: number | undefined, process?: string): C
 export function fromJson(result: JsonObject): CodexOutput | undefined {
   const { output, metadata, exit_code, session_id } = result;
   const exitCode = number(object(metadata).exit_code ?? exit_code);
-  const process = name(session_id);
+  const process = asId(session_id);
   if (typeof output !== "string" || (exitCode ?? process) === undefined) return undefined;
   return ran(output, exitCode, process);
 }

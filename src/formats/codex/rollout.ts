@@ -1,5 +1,5 @@
 import type { Builder } from "../../builder/builder.ts";
-import { count, name, time } from "../../builder/values.ts";
+import { asId, count, time } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import type { LossFacts } from "../../model/facts.ts";
 import { isCopiedHeader, missingHeader, type RolloutHeader, readHeader } from "./header.ts";
@@ -57,7 +57,7 @@ class Rollout {
     const followsHeader = ordinal === undefined && thread.position < this.#ancestors.size;
     const inCopy = !!ordinal && ordinal < (thread.header.ownFrom ?? 0);
     const mayBeCopy = inCopy || (!thread.own && (goesOn || followsHeader));
-    const isAncestor = name(meta.id) ? this.#ancestors.has(header.id) : this.#ancestors.size > 0;
+    const isAncestor = asId(meta.id) ? this.#ancestors.has(header.id) : this.#ancestors.size > 0;
     // The header that would have named it as an ancestor may be lost.
     const isCopy =
       (mayBeCopy && isAncestor) || (inCopy && isCopiedHeader(header, record, this.#out.file));

@@ -1,4 +1,4 @@
-import { name, object } from "../../builder/values.ts";
+import { asId, object } from "../../builder/values.ts";
 import type { Text } from "../../input/text.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import { addCall, addEdits, addResult, type CallRef } from "./call-events.ts";
@@ -55,7 +55,7 @@ export class Scripts {
 
   /** Whether this `wait` call waits for a script, whose output then comes under its id. */
   awaits(id: string, args: unknown): boolean {
-    const cellId = name(object(args).cell_id);
+    const cellId = asId(object(args).cell_id);
     if (cellId === undefined) return false;
     this.#open.set(id, this.#yielded.get(cellId));
     this.#yielded.delete(cellId);

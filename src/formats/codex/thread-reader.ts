@@ -1,5 +1,5 @@
 import { textSize } from "../../builder/content.ts";
-import { count, name, object } from "../../builder/values.ts";
+import { asId, count, name, object } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../model/facts.ts";
@@ -72,7 +72,7 @@ export class ThreadReader {
     else if (record.type === "event_msg") this.#event(payload);
     else if (record.type === "turn_context") {
       responses.model = name(payload.model);
-      if (payload.turn_id !== undefined) thread.dateTurn(name(payload.turn_id));
+      if (payload.turn_id !== undefined) thread.dateTurn(asId(payload.turn_id));
       thread.cwd = name(payload.cwd) ?? thread.cwd;
     } else if (record.type === "compacted") this.#compacted(payload);
     else if (record.type === "token_usage_record") {
@@ -124,10 +124,10 @@ export class ThreadReader {
     const entersReview = type === "entered_review_mode" || type === "EnteredReviewMode";
     if (STARTS.has(type) || entersReview) {
       this.#responses.contextWindow = count(event.model_context_window);
-      thread.dateTurn(name(event.turn_id));
+      thread.dateTurn(asId(event.turn_id));
       if (thread.copied) thread.turn = null;
-      else if (entersReview) turns.enteredReview(name(event.turn_id));
-      else turns.started(name(event.turn_id));
+      else if (entersReview) turns.enteredReview(asId(event.turn_id));
+      else turns.started(asId(event.turn_id));
     } else if (type === "token_count") {
       this.#responses.tokenCount(event);
       this.#context.tokenCount(event);
@@ -150,7 +150,7 @@ export class ThreadReader {
 
   #compacted(payload: JsonObject): void {
     if (!this.thread.copied) {
-      const responseId = name(payload.compaction_response_id);
+      const responseId = asId(payload.compaction_response_id);
       const tokensBefore = this.#responses.compacted(responseId, textSize(payload.message) > 0);
       this.#context.compaction = this.thread.session.compaction({ tokensBefore });
     }

@@ -1,5 +1,5 @@
 import { textSize } from "../../builder/content.ts";
-import { name, object } from "../../builder/values.ts";
+import { asId, name, object } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { ABSENT, type Cell, type MissingReason } from "../../model/cell.ts";
 import type { LossFacts, TurnEnd } from "../../model/facts.ts";
@@ -89,7 +89,7 @@ export class TurnEvents {
 
   #end(event: JsonObject, end: Cell<TurnEnd>): void {
     const { session } = this.#thread;
-    const id = name(event.turn_id) ?? session.turn;
+    const id = asId(event.turn_id) ?? session.turn;
     // In older releases, the event that enters a review does not name its turn.
     if (session.turn === null || (id !== session.turn && !this.review)) session.lose(NO_START);
     else session.endTurn(end);

@@ -1,7 +1,7 @@
 import { sizeOf } from "../../builder/content.ts";
 import { type Finish, finishOf, NO_FINISH_REASON } from "../../builder/providers.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
-import { count, name, number, object, objects } from "../../builder/values.ts";
+import { asId, count, name, number, object, objects } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { ABSENT, type Cell, EMPTY, type MissingReason } from "../../model/cell.ts";
 import { LOSABLE_TABLES, type LossFacts, type TurnEnd } from "../../model/facts.ts";
@@ -63,6 +63,8 @@ export class AgentReader {
   /** The finish reason of each response that has a usage record. */
   readonly #finishes = new Map<string, Finish | MissingReason | undefined>();
   #recordsUsage = false;
+  /** The id of the latest step's usage record, which comes before its message. */
+  #announced: string | undefined;
   /** The latest response, whose text may come in several messages. */
   #response: { id: unknown; key: string; size: number } | undefined;
 
@@ -123,9 +125,11 @@ export class AgentReader {
     if (kind?.includes("compaction")) return;
     const isStep = kind === undefined || STEP.test(kind);
     const duration = number(usage.duration);
+    const id = asId(usage.apiCallId);
+    if (isStep) this.#announced = id;
     this.#totals.request(true);
     const key = this.session.response({
-      key: isStep ? this.#keyOf("usage", usage.apiCallId) : undefined,
+      key: isStep ? this.#keyOf("usage", id) : undefined,
       purpose: isStep ? undefined : "other",
       time: endTime && duration !== undefined ? endTime - duration : undefined,
       endTime,
@@ -138,10 +142,11 @@ export class AgentReader {
 
   #message(data: JsonObject): void {
     const { session } = this;
-    const id = data.apiCallId;
+    const id = asId(data.apiCallId);
     const requests = objects(data.toolRequests);
     if (id === undefined || this.#response?.id !== id) {
-      const key = session.response({ key: this.#keyOf("message", id) });
+      const key = session.response({ key: this.#keyOf("message", id ?? this.#announced) });
+      this.#announced = undefined;
       if (!this.#finishes.has(key)) this.#totals.request(false);
       this.#response = { id, key, size: 0 };
     }
@@ -173,9 +178,9 @@ export class AgentReader {
   #call({ toolCallId: id, name: tool, arguments: input }: JsonObject): void {
     const { shellId, sessionId, new_str: edit, file_text: text } = object(input);
     this.calls.set(id, name(tool));
-    this.#shells.set(id, name(shellId ?? sessionId));
+    this.#shells.set(id, asId(shellId ?? sessionId));
     const diff = (edit ?? text) !== undefined || undefined;
-    this.session.call({ id: name(id), tool: name(tool), input, diff });
+    this.session.call({ id: asId(id), tool: name(tool), input, diff });
     this.session.lose(UNASKED);
   }
 
@@ -186,13 +191,13 @@ export class AgentReader {
     const key = this.session.result(result);
     // A rule denies a call without asking for permission.
     if (object(data.error).code === "denied" && !this.#decided.has(id)) {
-      this.session.approval({ callId: name(id), decision: "denied", decidedBy: "policy" });
+      this.session.approval({ callId: asId(id), decision: "denied", decidedBy: "policy" });
     }
     const shell = result.exitCode === null && shellLeftRunning(data);
     if (shell) this.#running.set(shell, key);
     else if (result.exitCode === undefined) this.#exited(this.#shells.get(id), exitCodeIn(data));
     for (const { path } of objects(data.fileEdits)) {
-      this.session.edit({ callId: name(id), path: name(path), diff: true });
+      this.session.edit({ callId: asId(id), path: name(path), diff: true });
     }
   }
 
@@ -206,7 +211,7 @@ export class AgentReader {
     this.#decided.add(toolCallId);
     if (kind === "cancelled") return;
     const [, decision, decidedBy] = DECISIONS.find(([start]) => kind.startsWith(start)) ?? [];
-    this.session.approval({ callId: name(toolCallId), decision, decidedBy });
+    this.session.approval({ callId: asId(toolCallId), decision, decidedBy });
   }
 
   #compaction(data: JsonObject): void {

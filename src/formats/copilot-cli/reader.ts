@@ -1,5 +1,5 @@
 import type { Builder } from "../../builder/builder.ts";
-import { name, number, object, time } from "../../builder/values.ts";
+import { asId, name, number, object, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { remembered } from "../../model/collections.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../model/facts.ts";
@@ -26,7 +26,7 @@ export class EventReader {
   readonly #seen = new Set<unknown>();
 
   constructor(start: JsonObject | undefined, out: Builder) {
-    const id = name(start?.sessionId);
+    const id = asId(start?.sessionId);
     const session = out.session(id ?? out.file, {
       anonymous: id === undefined || undefined,
       piece: start === undefined || undefined,
@@ -40,18 +40,19 @@ export class EventReader {
   }
 
   read(event: JsonObject): void {
-    const { id, parentId, agentId } = event;
+    const { parentId, agentId } = event;
+    const id = asId(event.id);
     const [type, data] = [name(event.type), object(event.data)];
     if (id !== undefined && this.#seen.has(id)) return;
     if (parentId && !this.#seen.has(parentId)) this.#root.session.lose(BROKEN_CHAIN);
     this.#seen.add(id);
     if (type === "session.start") return;
 
-    const place = { key: name(id), time: time(event.timestamp), origin: name(id) };
+    const place = { key: id, time: time(event.timestamp), origin: id };
     if (type === "subagent.started") {
       const child = {
-        id: name(agentId),
-        spawnCall: name(data.toolCallId),
+        id: asId(agentId),
+        spawnCall: asId(data.toolCallId),
         agent: name(data.agentName),
       };
       for (const known of [child.id, child.spawnCall]) this.#started.set(known, child);
@@ -66,7 +67,7 @@ export class EventReader {
       if (data.shutdownType === "error") session.error({ error: "shutdown" });
       if (this.#isWhole) this.#totals.shutdown(object(data.modelMetrics), session, String(id));
     } else {
-      const agent = this.#agentOf(agentId, name(data.parentToolCallId));
+      const agent = this.#agentOf(agentId, asId(data.parentToolCallId));
       agent.session.at(place);
       agent.read(type, data, place.time);
     }
@@ -75,7 +76,7 @@ export class EventReader {
   /** Earlier releases mark a subagent's events only with the call that started it. */
   #childId(agentId: unknown, spawnCall: unknown): string | undefined {
     return (
-      name(agentId) ?? (name(spawnCall) && (this.#started.get(spawnCall)?.id ?? name(spawnCall)))
+      asId(agentId) ?? (asId(spawnCall) && (this.#started.get(spawnCall)?.id ?? asId(spawnCall)))
     );
   }
 

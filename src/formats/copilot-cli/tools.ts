@@ -1,7 +1,7 @@
 import { stringOf } from "../../builder/content.ts";
 import type { ResultEvent } from "../../builder/events.ts";
 import type { Tool, ToolTable } from "../../builder/tools.ts";
-import { name, number, object, statusOfFlag } from "../../builder/values.ts";
+import { asId, number, object, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import { allMeaning, words } from "../declare.ts";
@@ -44,7 +44,7 @@ export function resultOf(data: JsonObject, tool: string | undefined): ResultEven
   const isCommand = tool === undefined || SHELLS.includes(tool);
   const hasNoCode = success === false || shellLeftRunning(data) !== undefined;
   return {
-    callId: name(data.toolCallId),
+    callId: asId(data.toolCallId),
     status: typeof success === "boolean" ? statusOfFlag(!success) : undefined,
     content,
     result:

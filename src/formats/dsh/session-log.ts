@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { array, count, name, object, time } from "../../builder/values.ts";
+import { array, asId, count, name, object, time } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { under, words } from "../declare.ts";
 import type { Format } from "../format.ts";
@@ -17,7 +17,7 @@ const isHeader = (record: JsonObject) =>
 
 /** A scrubbed log has placeholders for ids. Numbered ones still tell a folder's sessions apart. */
 function sessionId(value: unknown, file: string): string | undefined {
-  const id = name(value);
+  const id = asId(value);
   if (!id?.startsWith("{{")) return id;
   return /\d/.test(id) ? `${dirname(file)}/${id}` : undefined;
 }
@@ -71,10 +71,10 @@ export const dsh: Format<DshNote> = {
       else {
         id = nameless++ === 0 ? stem : `${stem}#${nameless}`;
         // Unlike the name of its file, the time that it began is the same in a copy.
-        const since = began ?? (record.id ? undefined : header.createdAt);
+        const since = began ?? (asId(record.id) ? undefined : header.createdAt);
         if (since) id = `session of ${since}`;
         header.anonymous = true;
-        if (name(record.id) === undefined) header.piece = true;
+        if (asId(record.id) === undefined) header.piece = true;
       }
       // The records above it, which had no header, may be this fork's own.
       if ((header.isSeeded || header.seedLength) && out.sink.line > 1) out.saw(lateForkIn(file));

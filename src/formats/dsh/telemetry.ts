@@ -1,5 +1,5 @@
 import type { Builder } from "../../builder/builder.ts";
-import { count, name, number, object, time } from "../../builder/values.ts";
+import { asId, count, name, number, object, time } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { under } from "../declare.ts";
@@ -73,9 +73,9 @@ function openTelemetry(out: Builder<DshNote>) {
       ...object(record.envelope),
       ...whole,
     };
-    const named = name(attributes["session.id"] ?? attributes.sessionId);
+    const named = asId(attributes["session.id"] ?? attributes.sessionId);
     const id = named ?? out.file;
-    const parent = name(attributes["session.parent_id"]);
+    const parent = asId(attributes["session.parent_id"]);
     const seedLength = count(attributes["session.seed_length"]);
     const isOperation = attributes["telemetry.op"] !== undefined;
     // An operational record has no header facts, so any event's word goes before its own.

@@ -1,7 +1,7 @@
 import type { Builder } from "../../builder/builder.ts";
 import { stringOf, textSize } from "../../builder/content.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
-import { name, object, objects, time } from "../../builder/values.ts";
+import { asId, name, object, objects, time } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import { ABSENT, type MissingReason } from "../../model/cell.ts";
@@ -46,7 +46,7 @@ export class ChatCalls {
     const before = this.#hasEnded.size;
     const uses = new Map<unknown, number>();
     for (const call of calls) {
-      const id = name(call.id);
+      const id = asId(call.id);
       const nth = uses.get(id) ?? 0;
       uses.set(id, nth + 1);
       this.#ids.add(id);
@@ -62,7 +62,7 @@ export class ChatCalls {
     const parts = objects(call.result);
     const ended = ENDED.has(call.status) || parts.length > 0;
     const facts: ToolCallFacts = {
-      id: name(call.id),
+      id: asId(call.id),
       ...this.#out.describeCall(name(call.name), isObject(call.args) ? call.args : undefined),
       ...(ended && this.#outcomeOf(call, parts)),
       finished: ended || (UNDER_WAY.test(String(call.status)) ? undefined : NEW_STATUS),
@@ -98,7 +98,7 @@ export class ChatCalls {
       ...output,
       error: call.status === "cancelled" ? "cancelled" : undefined,
       endTime: time(call.timestamp),
-      spawned: name(call.agentId),
+      spawned: asId(call.agentId),
     });
   }
 }

@@ -4,7 +4,7 @@ import type { SessionBuilder } from "../../builder/session-builder.ts";
 import type { Note } from "../../builder/sink.ts";
 import { tablesAtRisk } from "../../builder/unread.ts";
 import { BROKE_OFF, lackingUsage, readUsage, type UsageLayout } from "../../builder/usage.ts";
-import { count, name, object, objects, time } from "../../builder/values.ts";
+import { asId, count, name, object, objects, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { type Text, textOf } from "../../input/text.ts";
 import type { Cell, MissingReason } from "../../model/cell.ts";
@@ -117,7 +117,7 @@ export class Chat {
     const { $patch, $rewindTo, id, type, content } = record;
     if ($rewindTo !== undefined) {
       this.session
-        .at({ key: `rewind to ${name($rewindTo)}` })
+        .at({ key: `rewind to ${asId($rewindTo)}` })
         .message("context", { size: REWOUND });
       this.#stop();
     } else if ($patch !== undefined) {
@@ -145,7 +145,7 @@ export class Chat {
   #message(message: JsonObject): void {
     const { session } = this;
     const { type, timestamp } = message;
-    const id = name(message.id) ?? `${type} ${name(timestamp) ?? this.#turnOf.size}`;
+    const id = asId(message.id) ?? `${type} ${name(timestamp) ?? this.#turnOf.size}`;
     const isNew = !this.#turnOf.has(id);
     if (isNew) {
       session.at({ key: id, time: time(timestamp) });
@@ -178,7 +178,7 @@ export class Chat {
     if (this.#history === "copying" || INJECTED.test(text?.head(MARKER_LENGTH) ?? "")) {
       session.message("context", { content: message.content ?? "" });
     } else if (results.length > 0) {
-      const ids = results.flatMap((result) => name(stringOf(result.id)) ?? []);
+      const ids = results.flatMap((result) => asId(stringOf(result.id)) ?? []);
       if (!ids.every((id) => this.#calls.mayInclude(id))) session.lose(LOSSES.call);
     } else {
       session.endTurn(NO_REASON, { time: NO_REASON });

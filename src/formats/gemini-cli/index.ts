@@ -1,4 +1,4 @@
-import { name } from "../../builder/values.ts";
+import { asId, name } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { under, words } from "../declare.ts";
 import type { Format } from "../format.ts";
@@ -34,7 +34,7 @@ function identify(header: JsonObject, file: string) {
   const mainLike = fileName.startsWith("session-");
   const nested = !mainLike && (above === "chats" || UUID.test(folder));
   const isChild = header.kind === "subagent" || (header.kind === undefined && nested);
-  const own = name(header.sessionId) ?? (nested ? name(fileName.split(".")[0]) : undefined);
+  const own = asId(header.sessionId) ?? (nested ? name(fileName.split(".")[0]) : undefined);
   const scheme = (Array.isArray(header.messages) ? DOCUMENT : JOURNAL).id;
   const holder = nested ? folder : MOVED;
   const parent = isChild ? holder : undefined;

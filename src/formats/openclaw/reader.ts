@@ -1,6 +1,6 @@
 import { blocksOf, stringOf } from "../../builder/content.ts";
 import { lackingUsage } from "../../builder/usage.ts";
-import { array, count, name, number, object, time } from "../../builder/values.ts";
+import { array, asId, count, name, number, object, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import type { MissingReason } from "../../model/cell.ts";
 import { addTo } from "../../model/collections.ts";
@@ -98,9 +98,9 @@ export class OpenClawReader extends SessionReader {
   #unwrapped(block: JsonObject): JsonObject {
     let call = block;
     const { id, args } = object(block.arguments);
-    if (block.name === DISPATCHER && name(id) && args !== undefined) {
+    if (block.name === DISPATCHER && asId(id) && args !== undefined) {
       this.#dispatched.add(block.id);
-      call = { ...block, name: name(id)?.replace(/^openclaw:[^:]*:/, ""), arguments: args };
+      call = { ...block, name: asId(id)?.replace(/^openclaw:[^:]*:/, ""), arguments: args };
     }
     const { label, task } = object(call.arguments);
     if (call.name === SPAWN) this.#labels.set(call.id, name(label ?? task));
@@ -118,14 +118,14 @@ export class OpenClawReader extends SessionReader {
     const { status, sessionId, exitCode, childSessionKey, summary } = object(message.details);
     const patched = outer.toolName === "apply_patch" ? Object.values(object(summary)) : [];
     for (const path of patched.flatMap(array)) {
-      this.session.edit({ callId: name(toolCallId), path: name(path), diff: true });
+      this.session.edit({ callId: asId(toolCallId), path: name(path), diff: true });
     }
     if (this.#labels.has(toolCallId) && name(status) === "accepted") {
-      addTo(this.#spawns, name(childSessionKey), key);
+      addTo(this.#spawns, asId(childSessionKey), key);
       addTo(this.#spawns, this.#labels.get(toolCallId), key);
     }
-    const started = this.#running.get(name(sessionId));
-    if (outer.toolName === "exec" && name(sessionId)) this.#running.set(name(sessionId), key);
+    const started = this.#running.get(asId(sessionId));
+    if (outer.toolName === "exec" && asId(sessionId)) this.#running.set(asId(sessionId), key);
     else if (started && number(exitCode) !== undefined) {
       this.session.amend("toolResults", started, { exitCode: number(exitCode) });
     }
@@ -135,7 +135,7 @@ export class OpenClawReader extends SessionReader {
   #nestedCall(call: JsonObject): void {
     if (this.#dispatched.has(call.parentToolCallId)) return;
     const { toolCallId, toolName, isError, input, startedAt } = call;
-    this.session.call({ id: name(toolCallId), tool: name(toolName), input, time: time(startedAt) });
+    this.session.call({ id: asId(toolCallId), tool: name(toolName), input, time: time(startedAt) });
     if (askedModel(toolName, object(object(call.result).details))) this.#unmetered();
     this.session.result(resultOf({ ...object(call.result), toolCallId, isError }, name(toolName)));
   }

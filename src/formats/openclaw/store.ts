@@ -1,4 +1,4 @@
-import { name, object } from "../../builder/values.ts";
+import { asId, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { jsonIn, type SqlQuery, sqliteDecoder } from "../../input/sqlite.ts";
 
@@ -6,7 +6,7 @@ import { jsonIn, type SqlQuery, sqliteDecoder } from "../../input/sqlite.ts";
 function nameChild(entry: JsonObject | undefined, query: SqlQuery): void {
   const outer = object(object(entry?.message).details);
   const details = object(object(outer.result).details ?? outer);
-  const key = name(details.childSessionKey);
+  const key = asId(details.childSessionKey);
   if (!key) return;
   const [child, ...later] = query(
     "select session_id from session_windows where session_key = ?",

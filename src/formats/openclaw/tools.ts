@@ -1,7 +1,7 @@
 import type { ResultEvent } from "../../builder/events.ts";
 import { type MarkFinder, markOn } from "../../builder/marks.ts";
 import type { Tool, ToolTable } from "../../builder/tools.ts";
-import { name, number, object, statusOfFlag } from "../../builder/values.ts";
+import { asId, name, number, object, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import type { MissingReason } from "../../model/cell.ts";
@@ -63,7 +63,7 @@ export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
   const hasNoCode = status === "error" || NOT_OVER.has(name(details.status));
   const text = textOf(object(Array.isArray(content) && content[0]).text);
   return {
-    callId: name(message.toolCallId),
+    callId: asId(message.toolCallId),
     tool: name(tool),
     status,
     exitCode: exitCode ?? (isCommand && hasNoCode ? null : undefined),
@@ -71,6 +71,6 @@ export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
     details,
     cut: object(details.truncation).truncated ? { cause: "cut" } : undefined,
     madeUp: (isError === true && text?.head(MADE_UP.length) === MADE_UP) || undefined,
-    spawned: tool === SPAWN && status === "ok" ? name(details.childSessionId) : undefined,
+    spawned: tool === SPAWN && status === "ok" ? asId(details.childSessionId) : undefined,
   };
 }

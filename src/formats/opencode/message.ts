@@ -1,14 +1,14 @@
 import { excerpt, sizeOf } from "../../builder/content.ts";
 import type { FileContext } from "../../builder/file-context.ts";
-import { count, name, number, object, time } from "../../builder/values.ts";
+import { asId, count, name, number, object, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { callOf } from "./tools.ts";
 
 // A session, a message and a part as plain data with no content, so that they can be kept as notes.
 
 export const sessionOf = (info: JsonObject) => ({
-  id: name(info.id),
-  parent: name(info.parentID),
+  id: asId(info.id),
+  parent: asId(info.parentID),
   agent: name(info.agent),
   version: name(info.version),
   cwd: name(info.directory),
@@ -16,13 +16,13 @@ export const sessionOf = (info: JsonObject) => ({
 });
 
 export const messageOf = (info: JsonObject) => ({
-  id: name(info.id),
-  prompt: name(info.parentID),
+  id: asId(info.id),
+  prompt: asId(info.parentID),
   role: name(info.role),
   created: time(object(info.time).created),
   completed: time(object(info.time).completed),
-  model: name(info.modelID),
-  provider: name(info.providerID),
+  model: asId(info.modelID),
+  provider: asId(info.providerID),
   finish: name(info.finish),
   error: name(object(info.error).name),
   httpStatus: count(object(object(info.error).data).statusCode),
@@ -34,7 +34,7 @@ export const messageOf = (info: JsonObject) => ({
 export function partOf(part: JsonObject, out: FileContext) {
   const words = part.text ?? part.prompt;
   return {
-    id: name(part.id),
+    id: asId(part.id),
     type: name(part.type),
     isSynthetic: Boolean(part.synthetic),
     size: sizeOf([words ?? object(part.state).input]),

@@ -1,7 +1,7 @@
 import type { Builder } from "../../builder/builder.ts";
 import { finishOf } from "../../builder/providers.ts";
 import type { Note } from "../../builder/sink.ts";
-import { count, name, object } from "../../builder/values.ts";
+import { asId, count, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { groupBy } from "../../model/collections.ts";
 import { LOSABLE_TABLES, type LossFacts } from "../../model/facts.ts";
@@ -38,10 +38,10 @@ export function isStored({ id, sessionID, time, version }: JsonObject): boolean 
 
 export function noteFile(record: JsonObject, out: Builder<StoredFile>): void {
   const id = String(record.id);
-  const session = name(record.sessionID) ?? id;
+  const session = asId(record.sessionID) ?? id;
   if (id === session) out.note(session, id, { session: sessionOf(record) });
   else if (id.startsWith("prt_")) {
-    out.note(session, id, { part: { ...partOf(record, out), message: name(record.messageID) } });
+    out.note(session, id, { part: { ...partOf(record, out), message: asId(record.messageID) } });
   } else {
     const isMetered = Boolean(count(object(record.tokens).output));
     out.note(session, id, { message: { ...messageOf(record), isMetered } });

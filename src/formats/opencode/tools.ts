@@ -1,7 +1,7 @@
 import type { FileContext } from "../../builder/file-context.ts";
 import type { ToolOutput } from "../../builder/results.ts";
 import type { Tool, ToolTable } from "../../builder/tools.ts";
-import { name, number, object, objects, time } from "../../builder/values.ts";
+import { asId, name, number, object, objects, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { allMeaning, words } from "../declare.ts";
 
@@ -38,7 +38,7 @@ export function callOf(part: JsonObject, out: FileContext) {
   const files =
     tool === "apply_patch" && outcome?.status === "ok" ? objects(object(metadata).files) : [];
   return {
-    key: name(part.id),
+    key: asId(part.id),
     start: time(start),
     end: time(end),
     /** When its result was cleared from the context. */
@@ -46,9 +46,9 @@ export function callOf(part: JsonObject, out: FileContext) {
     facts: {
       // The arguments of a pending call are still on their way.
       ...out.describeCall(tool, status === "pending" ? undefined : input),
-      id: name(part.callID),
+      id: asId(part.callID),
       diff: (object(input).content ?? object(input).newString) !== undefined || undefined,
-      spawned: tool === "task" ? name(object(metadata).sessionId) : undefined,
+      spawned: tool === "task" ? asId(object(metadata).sessionId) : undefined,
     },
     outcome,
     patched: files.flatMap(({ filePath, movePath }) =>
@@ -71,6 +71,6 @@ function outputOf({ tool, state }: JsonObject): ToolOutput {
     // What is left of a long result names a file of its own, so that even equal results differ.
     result: outputPath === undefined ? undefined : { cause: "cut" },
     madeUp: name(error) === ABORTED || undefined,
-    spawned: tool === "task" ? name(sessionId) : undefined,
+    spawned: tool === "task" ? asId(sessionId) : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import { count, name, object, objects } from "../../builder/values.ts";
+import { asId, count, name, object, objects } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { words } from "../declare.ts";
 import type { LogRecord, SpanRecord } from "./records.ts";
@@ -17,7 +17,7 @@ export const DUMP_FIELDS =
 export const DUMP_BULK = ["attributes", "spans[].attributes"];
 
 /** Hex with or without `0x`, or an integer. */
-const idOf = (id: unknown) => hexId(name(id)?.replace(/^0x/, ""));
+const idOf = (id: unknown) => hexId(asId(id)?.replace(/^0x/, ""));
 
 const idsOf = (span: JsonObject) => object(span.context ?? span);
 

@@ -1,3 +1,4 @@
+import { isPlaceholder } from "../../builder/marks.ts";
 import { array, number, object, time } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { Text } from "../../input/text.ts";
@@ -44,7 +45,7 @@ const NO_ID = /^0*$/;
 
 /** An id as lower-case hex. Writers that use the stock protobuf JSON mapping give base64. */
 export function hexId(id: unknown): string | undefined {
-  if (typeof id !== "string") return undefined;
+  if (typeof id !== "string" || isPlaceholder(id)) return undefined;
   const isBase64 = id.endsWith("=") && BASE64_ID.test(id);
   const hex = isBase64 ? Buffer.from(id, "base64").toString("hex") : id.toLowerCase();
   return NO_ID.test(hex) ? undefined : hex;

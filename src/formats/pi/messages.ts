@@ -2,7 +2,7 @@ import { blocksOf, sizeOf, textSize } from "../../builder/content.ts";
 import type { ResultEvent } from "../../builder/events.ts";
 import { finishOf } from "../../builder/providers.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
-import { count, name, object, time } from "../../builder/values.ts";
+import { asId, count, name, object, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { EMPTY, type MissingReason } from "../../model/cell.ts";
 import type { Purpose, Role } from "../../model/facts.ts";
@@ -77,7 +77,7 @@ export class Messages {
     for (const { type, id, name: tool, arguments: input } of blocks) {
       if (type === "toolCall") {
         const diff = (tool === "write" && object(input).content !== undefined) || undefined;
-        const key = session.call({ id: name(id), tool: name(tool), input, diff });
+        const key = session.call({ id: asId(id), tool: name(tool), input, diff });
         this.#waiting.set(id, { key, tool });
       } else if (!PROSE.has(type)) session.unread(type, "assistant/", ["toolCalls", "edits"]);
     }
@@ -96,7 +96,7 @@ export class Messages {
     if (call && textSize(object(message.details).diff)) {
       session.amend("toolCalls", call.key, { diff: true });
     }
-    this.say("tool", message.content, name(message.toolCallId));
+    this.say("tool", message.content, asId(message.toolCallId));
     if (message.usage !== undefined) this.sideCall("other", message);
     return key;
   }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Builder } from "../../builder/builder.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
-import { count, name, object, time } from "../../builder/values.ts";
+import { asId, count, name, object, time } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import type { JsonObject } from "../../input/json.ts";
 import type { LossFacts } from "../../model/facts.ts";
@@ -31,10 +31,10 @@ const sessionOfFile = (path: string) => /Z_([\w-]+)\.jsonl/.exec(basename(path))
 function keyOf(entry: JsonObject, place: number): string {
   const { role, timestamp, toolCallId } = object(entry.message);
   if (entry.timestamp === undefined && timestamp === undefined) {
-    return name(entry.id) ?? `#${place}`;
+    return asId(entry.id) ?? `#${place}`;
   }
   return (
-    name(entry.id) ?? `${fingerprint([entry.type, entry.timestamp, role, timestamp, toolCallId])}`
+    asId(entry.id) ?? `${fingerprint([entry.type, entry.timestamp, role, timestamp, toolCallId])}`
   );
 }
 
@@ -48,7 +48,7 @@ export class SessionReader {
   #entries = 0;
 
   constructor(header: JsonObject | undefined, out: Builder) {
-    const id = name(header?.id) ?? sessionOfFile(out.file);
+    const id = asId(header?.id) ?? sessionOfFile(out.file);
     const source = name(header?.parentSession ?? header?.branchedFrom);
     this.#forkedAt = source === undefined ? undefined : time(header?.timestamp);
     this.session = out.session(id ?? out.file, {
@@ -65,7 +65,7 @@ export class SessionReader {
   read(entry: JsonObject): void {
     const key = keyOf(entry, ++this.#entries);
     if (this.#tree.has(key)) return;
-    this.#attach(key, entry.parentId === null ? null : name(entry.parentId));
+    this.#attach(key, entry.parentId === null ? null : asId(entry.parentId));
 
     // Format 1 stamped a copied entry anew, but not the message inside it.
     const born = time(object(entry.message).timestamp) ?? time(entry.timestamp);
@@ -91,7 +91,7 @@ export class SessionReader {
 
   /** Takes all but the entries from `firstKept` on out of the context. */
   protected clearContext(firstKept: unknown): void {
-    this.messages.evict(this.#tree.compact(name(firstKept)));
+    this.messages.evict(this.#tree.compact(asId(firstKept)));
   }
 
   protected entry(entry: JsonObject): void {

@@ -2,7 +2,7 @@ import { blocksOf } from "../../builder/content.ts";
 import type { ResultEvent } from "../../builder/events.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
 import type { ToolTable } from "../../builder/tools.ts";
-import { name, object, objects, statusOfFlag } from "../../builder/values.ts";
+import { asId, name, object, objects, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import type { Cell, MissingReason } from "../../model/cell.ts";
@@ -53,7 +53,7 @@ export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
   const isCut =
     object(details.truncation).truncated || CUT_MARKER.test(last?.tail(MARKER_LENGTH) ?? "");
   return {
-    callId: name(message.toolCallId),
+    callId: asId(message.toolCallId),
     tool: name(tool),
     status: statusOfFlag(isError),
     exitCode: exitCodeOf(tool, isError, last),
@@ -68,7 +68,7 @@ export function readNestedCalls(nested: JsonObject, session: SessionBuilder): vo
   for (const call of objects(nested.calls)) {
     const status = NESTED_STATUSES.get(call.status);
     session.call({
-      id: name(call.id),
+      id: asId(call.id),
       tool: name(call.name),
       input: call.arguments,
       arguments: call.argumentsBytes === undefined ? undefined : { cause: "cut" },

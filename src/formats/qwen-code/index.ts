@@ -1,4 +1,4 @@
-import { name, object } from "../../builder/values.ts";
+import { asId, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { remembered } from "../../model/collections.ts";
 import type { Scheme } from "../../model/scheme.ts";
@@ -118,9 +118,9 @@ export const qwenCode: Format<QwenNote> = {
         out.note(String(record.sessionId), `exit ${record.timestamp}`, exitOf(record));
         return;
       }
-      const agent = name(record.agentId);
+      const agent = asId(record.agentId);
       if (agent && isMeta(record)) {
-        const [parent, spawnCall] = [name(record.parentAgentId), name(record.toolUseId)];
+        const [parent, spawnCall] = [asId(record.parentAgentId), asId(record.toolUseId)];
         out.note(String(record.parentSessionId), `meta ${agent}`, {
           kind: "meta",
           agent,

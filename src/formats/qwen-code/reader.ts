@@ -3,7 +3,7 @@ import { sizeOf } from "../../builder/content.ts";
 import { NO_FINISH_REASON } from "../../builder/providers.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
 import { lackingUsage, readUsage } from "../../builder/usage.ts";
-import { count, name, number, object, objects, time } from "../../builder/values.ts";
+import { asId, count, name, number, object, objects, time } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { EMPTY, type MissingReason } from "../../model/cell.ts";
 import type { LossFacts } from "../../model/facts.ts";
@@ -42,7 +42,7 @@ const SCRIPT: LossFacts = {
 };
 
 /** A subagent's prompt id is `<session>#<agent>#<round>`. */
-const agentIn = (promptId: unknown) => /^[^#]+#([^#]+)#\d+$/.exec(name(promptId) ?? "")?.[1];
+const agentIn = (promptId: unknown) => /^[^#]+#([^#]+)#\d+$/.exec(asId(promptId) ?? "")?.[1];
 
 /** Reads the records of one agent: the session's own, or a subagent. */
 export class QwenReader {
@@ -58,10 +58,10 @@ export class QwenReader {
 
   constructor(first: JsonObject, out: Builder<QwenNote>) {
     this.#out = out;
-    this.#root = name(first.sessionId) ?? out.file;
-    this.#agent = name(first.agentId);
+    this.#root = asId(first.sessionId) ?? out.file;
+    this.#agent = asId(first.agentId);
     this.#session = out.session(sessionIdOf(this.#root, this.#agent), {
-      anonymous: name(first.sessionId) === undefined || undefined,
+      anonymous: asId(first.sessionId) === undefined || undefined,
       agent: this.#agent && name(first.agentName),
       version: name(first.version),
       cwd: name(first.cwd),
@@ -70,7 +70,8 @@ export class QwenReader {
 
   read(record: JsonObject): void {
     const session = this.#session;
-    const { uuid, parentUuid, type, subtype } = record;
+    const { parentUuid, type, subtype } = record;
+    const uuid = asId(record.uuid);
     if (uuid !== undefined && this.#seen.has(uuid)) return;
     if (!this.#isChat && subtype !== "ui_telemetry") {
       this.#isChat = true;
@@ -82,7 +83,7 @@ export class QwenReader {
     this.#seen.add(uuid);
     // A fork opens with copies of its source's records.
     if (record.forkedFrom) return;
-    session.at({ key: name(uuid), time: time(record.timestamp) });
+    session.at({ key: uuid, time: time(record.timestamp) });
 
     const parts = objects(object(record.message).parts);
     const payload = object(record.systemPayload);
@@ -158,7 +159,7 @@ export class QwenReader {
       session.amend("modelCalls", response.key, said);
     }
     for (const { id, name: tool, args: input } of calls.map(unbridged)) {
-      session.call({ id: name(id), tool: name(tool), input, diff: showsDiff(input) });
+      session.call({ id: asId(id), tool: name(tool), input, diff: showsDiff(input) });
       if (tool === "exec") session.lose(SCRIPT);
     }
     if (calls.length === 0 && parts.length > 0) session.mayEndTurn(NO_FINISH_REASON);
@@ -168,13 +169,13 @@ export class QwenReader {
   #telemetry(event: JsonObject, record: JsonObject): void {
     const session = this.#session;
     const kind = name(event["event.name"])?.replace(/^qwen-code\./, "");
-    const agent = name(event.subagent_id) ?? agentIn(event.prompt_id) ?? name(event.subagent_name);
+    const agent = asId(event.subagent_id) ?? agentIn(event.prompt_id) ?? name(event.subagent_name);
     const endTime = time(record.timestamp);
     const started = endTime && endTime - (number(event.duration_ms) ?? 0);
     const request = { model: name(event.model), time: started, endTime };
     if (kind === "api_response") {
       // With no id, the subagents' transcripts could not be told from side calls.
-      if (record.sessionId === undefined) return;
+      if (asId(record.sessionId) === undefined) return;
       const usage = {
         promptTokenCount: event.input_token_count,
         candidatesTokenCount: event.output_token_count,
@@ -188,7 +189,7 @@ export class QwenReader {
       const facts = { ...request, usage: readUsage(usage, USAGE) };
       this.#out.note(this.#root, key, { kind: "request", agent, key: response, place, facts });
     } else if (kind === "api_error") {
-      const place = { key: name(record.uuid), time: endTime, byTime: true };
+      const place = { key: asId(record.uuid), time: endTime, byTime: true };
       const facts = {
         ...request,
         outcome: "failed",
@@ -198,7 +199,7 @@ export class QwenReader {
     } else if (kind?.endsWith("_lifecycle")) return;
     else if (kind !== "tool_call") session.unknownRecord(kind, record, "ui_telemetry/");
     else {
-      const id = name(event.call_id);
+      const id = asId(event.call_id);
       if (event.decision !== undefined) {
         session.approval({ callId: id, ...DECISIONS.get(event.decision) });
       }
@@ -206,7 +207,7 @@ export class QwenReader {
       const [tool, input] = [name(event.function_name), event.function_args];
       const call = { ...this.#out.describeCall(tool, input), id, diff: showsDiff(input) };
       const facts = { ...call, ...outcomeOf(event), time: started, endTime };
-      const place = { key: name(record.uuid), time: endTime, byTime: true, turn: null };
+      const place = { key: asId(record.uuid), time: endTime, byTime: true, turn: null };
       this.#out.note(this.#root, `call ${place.key}`, { kind: "call", agent, place, facts });
     }
   }

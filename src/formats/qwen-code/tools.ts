@@ -1,7 +1,7 @@
 import type { ResultEvent } from "../../builder/events.ts";
 import { filterMark } from "../../builder/marks.ts";
 import type { Tool, ToolTable } from "../../builder/tools.ts";
-import { name, number, object, statusOfFlag } from "../../builder/values.ts";
+import { asId, name, number, object, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import type { MissingReason } from "../../model/cell.ts";
@@ -70,7 +70,7 @@ export function resultOf(functionResponse: JsonObject, callResult: JsonObject): 
   const start = textOf(content)?.head(MARKER_LENGTH) ?? "";
   const shown = content === undefined ? undefined : statusOfFlag(error !== undefined);
   const result: ResultEvent = {
-    callId: name(functionResponse.id ?? callResult.callId),
+    callId: asId(functionResponse.id ?? callResult.callId),
     status: callResult.status === undefined ? shown : STATUSES.get(callResult.status),
     content,
     result: SHORTENED.test(start) ? { cause: "cut" } : undefined,

@@ -1,4 +1,4 @@
-import { array, name, object } from "../../builder/values.ts";
+import { array, asId, name, object } from "../../builder/values.ts";
 import { isObject, type JsonObject } from "../../input/json.ts";
 import { STATUS_ERROR, STATUS_UNSET } from "../otlp/records.ts";
 import { fineTime } from "../otlp/wire-values.ts";
@@ -19,8 +19,8 @@ export const agentsSdkStore: TraceStore = {
     (row.object === "trace.span" && isObject(row.span_data)) ||
     (row.object === "trace" && "workflow_name" in row),
   unwrap(row, take) {
-    const traceId = name(row.trace_id ?? row.id);
-    const spanId = name(row.id);
+    const traceId = asId(row.trace_id ?? row.id);
+    const spanId = asId(row.id);
     if (row.object === "trace") {
       take(spanOf({ traceId, spanId, attributes: { "session.id": row.group_id } }), row);
       return;
@@ -32,7 +32,7 @@ export const agentsSdkStore: TraceStore = {
     const record = spanOf({
       traceId,
       spanId,
-      parentSpanId: name(row.parent_id) ?? traceId,
+      parentSpanId: asId(row.parent_id) ?? traceId,
       name: name(members.name ?? type),
       startMs: fineTime(row.started_at),
       endMs: fineTime(row.ended_at),

@@ -1,4 +1,4 @@
-import { name, number, object } from "../../builder/values.ts";
+import { asId, name, number, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { first } from "../otlp/dialects/dialect.ts";
 import { dialectOf } from "../otlp/dialects/index.ts";
@@ -103,9 +103,9 @@ export const langfuseStore: TraceStore = {
     const session = cell(row, "sessionId") ?? cell(object(holder.trace ?? holder), "sessionId");
     const startMs = fineTime(cell(row, "startTime"));
     const span = spanOf({
-      traceId: name(cell(row, "traceId")),
-      spanId: name(row.id),
-      parentSpanId: name(cell(row, "parentObservationId")),
+      traceId: asId(cell(row, "traceId")),
+      spanId: asId(row.id),
+      parentSpanId: asId(cell(row, "parentObservationId")),
       name: name(row.name),
       startMs,
       endMs: row.type === "EVENT" ? startMs : fineTime(cell(row, "endTime")),

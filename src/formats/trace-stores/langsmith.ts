@@ -1,4 +1,4 @@
-import { name, number, object } from "../../builder/values.ts";
+import { asId, name, number, object } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { type SpanRecord, STATUS_ERROR, STATUS_UNSET } from "../otlp/records.ts";
 import type { Take } from "../otlp/requests.ts";
@@ -38,11 +38,11 @@ function usageOf(run: JsonObject): JsonObject | undefined {
 function unwrap(run: JsonObject, take: Take): void {
   const extra = objectIn(run.extra);
   const metadata = objectIn(extra.metadata ?? run.metadata ?? run.custom_metadata);
-  const spanId = name(run.id ?? run.run_id);
+  const spanId = asId(run.id ?? run.run_id);
   const record = spanOf({
-    traceId: name(run.trace_id),
+    traceId: asId(run.trace_id),
     spanId,
-    parentSpanId: name(run.parent_run_id ?? listIn(run.parent_run_ids).at(-1)),
+    parentSpanId: asId(run.parent_run_id ?? listIn(run.parent_run_ids).at(-1)),
     name: name(run.name),
     startMs: fineTime(run.start_time),
     endMs: fineTime(run.end_time),

@@ -1,4 +1,4 @@
-import { name, number, object, objects } from "../../builder/values.ts";
+import { asId, name, number, object, objects } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
 import { TRACE_USAGE } from "../otlp/dialects/mlflow.ts";
@@ -14,7 +14,7 @@ const isSpan = (row: JsonObject) => TRACE_ID in object(row.attributes);
 /** The data frame of `search_traces` has each whole trace as JSON in one column. */
 const holdsTrace = (row: JsonObject) => textOf(row.trace)?.head(8) === '{"info":';
 
-const idOf = (id: unknown) => hexId(name(id)?.replace(/^0x/, ""));
+const idOf = (id: unknown) => hexId(asId(id)?.replace(/^0x/, ""));
 
 /** MLflow writes every attribute as JSON, so a plain text comes in quotes. */
 const unquoted = (value: unknown) =>

@@ -24,7 +24,7 @@ export class Copies {
 
     const before = this.#counts.get(print) ?? 0;
     this.#counts.set(print, before + 1);
-    if (hasId) this.#weighId(kind, `${kind} ${event.name("id")}`, before > 0);
+    if (hasId) this.#weighId(kind, `${kind} ${event.id("id")}`, before > 0);
     else this.inDoubt ||= isFine && kind === "toolCall" && before > 0;
     if (kind === "modelCall" || kind === "toolCall") {
       this.#afterNewResponse = kind === "modelCall" && before === 0;

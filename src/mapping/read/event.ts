@@ -1,4 +1,4 @@
-import { name as asName } from "../../builder/values.ts";
+import { asId, name as asName } from "../../builder/values.ts";
 import { fingerprint } from "../../input/fingerprint.ts";
 import { textOf } from "../../input/text.ts";
 import type { MissingReason } from "../../model/cell.ts";
@@ -137,6 +137,10 @@ export class MappedEvent {
 
   name(name: FieldName): string | undefined {
     return asName(this.#value(name))?.trim() || undefined;
+  }
+
+  id(name: FieldName): string | undefined {
+    return asId(this.name(name));
   }
 
   /** A name that reports may show although it comes from an error, so never a sentence. */

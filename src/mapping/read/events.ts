@@ -10,7 +10,7 @@ function addTurn(
   kind: "turnStart" | "turnEnd",
   { event, session: { out }, key }: EventContext,
 ): void {
-  const id = event.name("turn");
+  const id = event.id("turn");
   if (id === undefined && event.maps("turn")) out.lose(NAMELESS_TURN, key);
   else if (kind === "turnStart") out.startTurn({ key: id ?? key });
   else {
@@ -42,12 +42,12 @@ export function addMappedEvent(kind: RuleKind, context: EventContext): string | 
     }
     case "approval": {
       const [decision, decidedBy] = [event.choice("decision"), event.code("decidedBy")];
-      out.approval({ callId: event.name("id"), decision, decidedBy });
+      out.approval({ callId: event.id("id"), decision, decidedBy });
       break;
     }
     case "edit": {
       const diff = event.content("diff")?.kept;
-      out.edit({ callId: event.name("id"), path: event.name("file"), diff });
+      out.edit({ callId: event.id("id"), path: event.name("file"), diff });
       break;
     }
     case "compaction": {

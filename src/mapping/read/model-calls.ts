@@ -35,7 +35,7 @@ function outcomeOf(event: MappedEvent): ModelCallFacts["outcome"] {
 
 /** Marks the attempt before this one as retried, and adds those that only a count tells of. */
 function addEarlierAttempts({ event, session: { out, failed }, key }: EventContext): void {
-  const [id, attempt = 1] = [event.name("id"), event.count("attempt")];
+  const [id, attempt = 1] = [event.id("id"), event.count("attempt")];
   const again = failed && failed.key !== key && (attempt > 1 || (id && id === failed.id));
   if (again) out.amend("modelCalls", failed.key, { retried: true });
   const unlogged = event.count("retries") ?? attempt - 1 - (failed?.attempt ?? 0);
@@ -50,7 +50,7 @@ function addEarlierAttempts({ event, session: { out, failed }, key }: EventConte
 /** Returns the row's key. */
 export function addModelCall(context: EventContext): string {
   const { event, session } = context;
-  const [id, outcome, purpose] = [event.name("id"), outcomeOf(event), event.choice("purpose")];
+  const [id, outcome, purpose] = [event.id("id"), outcomeOf(event), event.choice("purpose")];
   const hasFailed = outcome === "failed";
   const key = id === undefined || hasFailed ? context.key : `id ${id}`;
   const text = event.content("text");

@@ -128,13 +128,13 @@ export class MappingReader {
 
   /** Where events name their turns, one that names none is not known to be in the open one. */
   #turnOutside(event: MappedEvent, { out }: MappedSession): Cell<string> | undefined {
-    const isUnnamed = event.maps("turn") && event.name("turn") === undefined;
+    const isUnnamed = event.maps("turn") && event.id("turn") === undefined;
     return isUnnamed && typeof out.turn === "string" ? ABSENT : undefined;
   }
 
   /** An id of a turn shows that turn, even where no event starts or ends it. */
   #enterTurn(event: MappedEvent, { out }: MappedSession): void {
-    const key = event.name("turn");
+    const key = event.id("turn");
     if (key === undefined || key === out.turn) return;
     out.startTurn({ key, time: ABSENT });
     if (!this.#plan.hasTurnEnds) out.amend("turns", key, { closed: true });

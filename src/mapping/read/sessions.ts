@@ -1,6 +1,6 @@
 import type { Builder } from "../../builder/builder.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
-import { name } from "../../builder/values.ts";
+import { asId } from "../../builder/values.ts";
 import { ABSENT, NO_PARENT } from "../../model/cell.ts";
 import type { LossFacts } from "../../model/facts.ts";
 import { type Focus, valueAt } from "../paths.ts";
@@ -56,14 +56,14 @@ export class Sessions {
 
   /** Where a rule maps no session, that of the file's latest header, or else the file itself. */
   idOf(event: MappedEvent): string | undefined {
-    return event.maps("session") ? event.name("session") : (this.#latest ?? this.#unnamed);
+    return event.maps("session") ? event.id("session") : (this.#latest ?? this.#unnamed);
   }
 
   /** The session of a place that is no event. There is none before a header, as it may be any. */
   idAt(place: Focus): string | undefined {
     const { sessionPaths, mapping } = this.#plan;
     if (sessionPaths.length > 0) {
-      return sessionPaths.map((path) => name(valueAt(place, path))?.trim()).find(Boolean);
+      return sessionPaths.map((path) => asId(valueAt(place, path))?.trim()).find(Boolean);
     }
     const hasHeaders = mapping.rules.some(({ fields }) => fields.session);
     return this.#latest ?? (hasHeaders ? undefined : this.#unnamed);
@@ -80,14 +80,14 @@ export class Sessions {
     this.#latest = id;
     const known = this.#sessions.get(id);
     if (known && !OF_SESSION.some((field) => event.maps(field))) return known;
-    const parent = event.name("parent");
-    const spawnCall = event.name("spawnCall");
+    const parent = event.id("parent");
+    const spawnCall = event.id("spawnCall");
     const isChild = parent !== undefined && parent !== id;
     const unnamedParent = spawnCall === undefined ? undefined : NO_PARENT;
     this.#out.session(id, {
       parent: isChild ? parent : unnamedParent,
       spawnCall,
-      forkOf: event.name("forkOf"),
+      forkOf: event.id("forkOf"),
       agent: event.code("agent"),
       cwd: event.name("cwd"),
       version: event.code("release"),

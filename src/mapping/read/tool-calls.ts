@@ -46,7 +46,7 @@ function outputOf(event: MappedEvent): ToolOutput {
     result: result?.spoilt ?? hash ?? (result && event.flag("cut") ? CUT : undefined),
     resultSize: content === undefined ? event.count("resultSize") : undefined,
     error: event.code("error"),
-    spawned: event.name("spawned"),
+    spawned: event.id("spawned"),
     effectsSeen: event.flag("effectsSeen") || undefined,
   };
 }
@@ -81,7 +81,7 @@ const mayHaveEnded = (event: MappedEvent) =>
 
 export function addToolCall(context: EventContext): undefined {
   const { event, session, builder } = context;
-  const [tool, issuer] = [event.name("tool"), event.name("response")];
+  const [tool, issuer] = [event.name("tool"), event.id("response")];
   const given = event.content("arguments");
   if (
     context.response !== undefined &&
@@ -94,7 +94,7 @@ export function addToolCall(context: EventContext): undefined {
   const call = builder.describeCall(tool, opened(given?.value), given?.spoilt !== undefined);
   const output = isFinished(event) ? outputOf(event) : undefined;
   session.out.call({
-    id: event.name("id"),
+    id: event.id("id"),
     tool,
     effect: call.effect,
     arguments: given?.spoilt ?? call.arguments,
@@ -113,6 +113,6 @@ export function addToolResult(context: EventContext): undefined {
   const { event, session } = context;
   if (event.choice("status") === "pending") return;
   const output = outputOf(event);
-  session.out.result(Object.assign(output, { callId: event.name("id") }));
+  session.out.result(Object.assign(output, { callId: event.id("id") }));
   confirmLater("toolResults", output, context);
 }

@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import { count, name, number, object } from "../../../builder/values.ts";
+import { asId, count, name, number, object } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { under, words } from "../../declare.ts";
@@ -37,20 +37,20 @@ function read(record: JsonObject, out: Builder<ClaudeSignal>): void {
   const isSpan = record.signal === "span";
   const type = typeOf(record) ?? name(attributes["event.name"]) ?? "";
   const stamp = number(isSpan ? record.startMs : record.timeMs);
-  const session = name(attributes["session.id"]) ?? NO_SESSION;
+  const session = asId(attributes["session.id"]) ?? NO_SESSION;
   const detail = detailOf(type, record, out);
   if (!detail) out.session(session).unknownRecord(type, record, PREFIX);
   const signal: ClaudeSignal = {
     session,
     source: isSpan ? "span" : "event",
     version: name(object(record.resource)["service.version"]),
-    machine: name(attributes["user.id"]),
-    agent: name(attributes.agent_id),
-    parentAgent: name(attributes.parent_agent_id),
-    prompt: name(attributes["prompt.id"]),
+    machine: asId(attributes["user.id"]),
+    agent: asId(attributes.agent_id),
+    parentAgent: asId(attributes.parent_agent_id),
+    prompt: asId(attributes["prompt.id"]),
     sequence: count(attributes["event.sequence"]),
-    span: name(record.spanId),
-    parentSpan: name(record.parentSpanId),
+    span: asId(record.spanId),
+    parentSpan: asId(record.parentSpanId),
     stamp,
     sampled: (isSpan && isSampled(record)) || undefined,
     ...(detail ?? { kind: "other" }),

@@ -2,7 +2,15 @@ import { excerpt, sizeOf, stringOf } from "../../../builder/content.ts";
 import type { FileContext } from "../../../builder/file-context.ts";
 import { filterMark } from "../../../builder/marks.ts";
 import { usageOf } from "../../../builder/usage.ts";
-import { count, name, number, object, objects, statusOfFlag } from "../../../builder/values.ts";
+import {
+  asId,
+  count,
+  name,
+  number,
+  object,
+  objects,
+  statusOfFlag,
+} from "../../../builder/values.ts";
 import { innerJson } from "../../../input/inner-json.ts";
 import { isObject, type JsonObject, parseJson } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
@@ -66,7 +74,7 @@ function requestOf(attributes: JsonObject): SignalDetail {
   };
   return {
     kind: "request",
-    id: name(attributes.request_id),
+    id: asId(attributes.request_id),
     querySource,
     agentType: name(attributes["agent.name"]),
     attempts: count(attributes.attempt),
@@ -121,8 +129,8 @@ function argumentsOf(attributes: JsonObject, out: FileContext): ToolCallFacts {
 
 const callOf = (attributes: JsonObject, call: ToolCallFacts): SignalDetail => ({
   kind: "call",
-  id: name(attributes.tool_use_id),
-  request: name(attributes.request_id),
+  id: asId(attributes.tool_use_id),
+  request: asId(attributes.request_id),
   call,
 });
 
@@ -135,8 +143,8 @@ function responseBodyOf(attributes: JsonObject, out: FileContext): SignalDetail 
   const blocks = objects(content);
   return {
     kind: "reply",
-    request: name(attributes.request_id),
-    body: name(attributes.request_body_id),
+    request: asId(attributes.request_id),
+    body: asId(attributes.request_body_id),
     stop: name(stop_reason),
     size: sizeOf(blocks.map((block) => block.input ?? block)) || EMPTY,
     unread: blocks
@@ -144,7 +152,7 @@ function responseBodyOf(attributes: JsonObject, out: FileContext): SignalDetail 
       .map(({ type }) => out.unknownType(type, "api_response_body/"))[0],
     calls: blocks
       .filter(({ type }) => type === "tool_use")
-      .map((block) => ({ ...out.describeCall(name(block.name), block.input), id: name(block.id) })),
+      .map((block) => ({ ...out.describeCall(name(block.name), block.input), id: asId(block.id) })),
   };
 }
 
@@ -161,9 +169,9 @@ function requestBodyOf(attributes: JsonObject, out: FileContext): SignalDetail {
       const output = outputOf(content, text, text?.head(HEAD) ?? "");
       output.status = statusOfFlag(is_error === true);
       const tool = name(calls.find((call) => call.id === id)?.name);
-      return { id: name(id), outcome: out.describeResult(tool, output) };
+      return { id: asId(id), outcome: out.describeResult(tool, output) };
     });
-  const id = name(attributes.request_body_id);
+  const id = asId(attributes.request_body_id);
   return { kind: "body", id, results: history.length > 0 ? results : undefined };
 }
 
@@ -208,14 +216,14 @@ export function detailOf(
     case "api_refusal":
       // Any other refusal is the request's last word, and has its usage there.
       if (!flag(attributes.server_fallback_hop)) return { kind: "other" };
-      return { kind: "declined", request: name(attributes.request_id) };
+      return { kind: "declined", request: asId(attributes.request_id) };
     case "api_error":
       return { ...requestOf(attributes), ...times, failed: true };
     case "llm_request":
       return { ...requestOf(attributes), ...times, ...triesOf(record, attributes), failed };
     case "assistant_response": {
       const size = sizeOfText(attributes.response) ?? ABSENT;
-      return { kind: "reply", request: name(attributes.request_id), size };
+      return { kind: "reply", request: asId(attributes.request_id), size };
     }
     case "api_request_body":
       return requestBodyOf(attributes, out);

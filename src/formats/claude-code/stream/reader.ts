@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Builder } from "../../../builder/builder.ts";
 import { DECLINED } from "../../../builder/passes.ts";
 import { finishOf } from "../../../builder/providers.ts";
-import { count, name, number, object, objects, time } from "../../../builder/values.ts";
+import { asId, count, name, number, object, objects, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import type { Cell, MissingReason } from "../../../model/cell.ts";
@@ -82,12 +82,12 @@ export class StreamReader implements Line {
   read(record: JsonObject): void {
     const { type, subtype } = record;
     if (QUIET.has(type === "system" ? subtype : type)) return;
-    const named = name(record.session_id) ?? name(this.#root);
+    const named = asId(record.session_id) ?? name(this.#root);
     this.#root = named ?? basename(this.out.file);
     if (named === undefined) this.out.session(this.#root, { anonymous: true });
-    this.id = name(record.uuid) ?? `${fingerprint(record)}`;
+    this.id = asId(record.uuid) ?? `${fingerprint(record)}`;
     this.#time = time(record.timestamp ?? record.written_at);
-    this.#under = name(record.parent_tool_use_id);
+    this.#under = asId(record.parent_tool_use_id);
 
     if (record.agent_id !== undefined && record.message !== undefined && !this.#under) {
       this.lose(UNPLACED_CHILD_LINE);
@@ -120,9 +120,9 @@ export class StreamReader implements Line {
 
   #assistant(record: JsonObject): void {
     const message = object(record.message);
-    const request = name(record.request_id);
+    const request = asId(record.request_id);
     if (message.model !== SYNTHETIC && record.is_api_error_message !== true) {
-      readResponse(message, { id: name(message.id) ?? request, request }, this);
+      readResponse(message, { id: asId(message.id) ?? request, request }, this);
       return;
     }
     const failure = finalFailure(message, record.api_error_status);
@@ -167,7 +167,7 @@ export class StreamReader implements Line {
     } else if (subtype === "api_retry") {
       this.#modelCall({ outcome: "failed", retried: true, httpStatus: count(record.error_status) });
     } else if (subtype === "model_refusal_fallback") {
-      this.#modelCall(unmetered(DECLINED), passKey(name(record.request_id) ?? this.id));
+      this.#modelCall(unmetered(DECLINED), passKey(asId(record.request_id) ?? this.id));
     } else if (subtype === "compact_boundary") {
       const { trigger, pre_tokens, post_tokens } = object(record.compact_metadata);
       const sizes = { tokensBefore: count(pre_tokens), tokensAfter: count(post_tokens) };
@@ -177,8 +177,8 @@ export class StreamReader implements Line {
       const isAgent = record.task_type === "local_agent" || record.subagent_type !== undefined;
       this.#note({
         kind: "task",
-        callId: name(record.tool_use_id),
-        agentId: isAgent ? name(record.task_id) : undefined,
+        callId: asId(record.tool_use_id),
+        agentId: isAgent ? asId(record.task_id) : undefined,
         agentType: name(record.subagent_type),
         background: record.is_backgrounded === true,
         calls: count(object(record.usage).tool_uses),
@@ -203,7 +203,7 @@ export class StreamReader implements Line {
         modelOf(model),
         count(object(usage).contextWindow),
       ]),
-      denied: objects(record.permission_denials).flatMap((one) => name(one.tool_use_id) ?? []),
+      denied: objects(record.permission_denials).flatMap((one) => asId(one.tool_use_id) ?? []),
     });
   }
 

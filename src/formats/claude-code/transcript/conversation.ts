@@ -1,5 +1,5 @@
 import { finishOf } from "../../../builder/providers.ts";
-import { name, number, object } from "../../../builder/values.ts";
+import { asId, number, object } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import type { MissingReason } from "../../../model/cell.ts";
 import type { ModelCallFacts } from "../../../model/facts.ts";
@@ -40,8 +40,8 @@ function linkToRequest(
   response: string | undefined,
   cursor: SessionCursor,
 ): void {
-  const request = name(record.requestRef);
-  const askedIn = name(record.requestSessionId ?? object(record.forkedFrom).sessionId);
+  const request = asId(record.requestRef);
+  const askedIn = asId(record.requestSessionId ?? object(record.forkedFrom).sessionId);
   if (askedIn !== undefined && askedIn !== cursor.root && !cursor.isChild) {
     if (cursor.flag("fork")) cursor.session.describe({ forkOf: askedIn });
     cursor.note({ kind: "copied", request });
@@ -65,7 +65,7 @@ export function readAssistantLine(record: JsonObject, cursor: SessionCursor): vo
     readMadeUpReply(record, message, cursor);
     return;
   }
-  const ids = { id: name(message.id), request: name(record.requestId) };
+  const ids = { id: asId(message.id), request: asId(record.requestId) };
   const called = readResponse(message, ids, cursor, number(record.costUSD));
   if (!cursor.segment) return;
   cursor.responded();

@@ -1,6 +1,6 @@
 import { orderAt } from "../../../builder/cursor.ts";
 import { DECLINED } from "../../../builder/passes.ts";
-import { count, name, object, objects, time } from "../../../builder/values.ts";
+import { asId, count, name, object, objects, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
@@ -43,7 +43,7 @@ function readFallback(record: JsonObject, cursor: SessionCursor): void {
   const { id, stop } = cursor.latest;
   if (id !== undefined && stop === "refusal")
     cursor.session.amend("modelCalls", id, { ...DECLINED });
-  else noteFailure(cursor, { ...DECLINED }, passKey(name(record.requestId) ?? cursor.id));
+  else noteFailure(cursor, { ...DECLINED }, passKey(asId(record.requestId) ?? cursor.id));
 }
 
 /** `lostParent` says that the line which a compaction names as its last was never written. */
@@ -87,12 +87,12 @@ export function readAttachment(record: JsonObject, cursor: SessionCursor): void 
 /** A request's line is no part of the conversation, and stands between two lines that are. */
 export function readRequest(record: JsonObject, cursor: SessionCursor): void {
   const sent = time(record.timestamp);
-  const id = name(record.id);
+  const id = asId(record.id);
   if (id === undefined) cursor.flag("unreferenced");
   cursor.askedAt = Math.max(orderAt(sent ?? 0), cursor.order ?? 0) + 0.5;
   const request = {
     kind: "request",
-    base: name(record.base),
+    base: asId(record.base),
     model: name(object(record.params).model),
     side: purposeOf(name(record.querySource)) !== "step",
   } as const;

@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import { name, object, time } from "../../../builder/values.ts";
+import { asId, name, object, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
@@ -100,7 +100,7 @@ export class TranscriptReader {
       const cursor = this.#cursorOf(record);
       if (cursor) readRequest(record, cursor);
     } else if (type === "last-prompt") {
-      const leaf = name(record.leafUuid);
+      const leaf = asId(record.leafUuid);
       if (leaf && !this.#root?.holds(leaf)) this.#rootOf(record).note({ kind: "leaf" }, leaf);
     } else if (!BOOKKEEPING.has(type)) {
       this.#cursorOf(record)?.session.unknownRecord(type, record);
@@ -118,13 +118,13 @@ export class TranscriptReader {
     const mayBeResult = cursor.mayAwaitResult || record.toolUseResult !== undefined;
     const kind = emptied && mayBeResult ? "unreadable" : kindOf(record);
     const now = time(record.timestamp);
-    const lastCompacted = name(record.logicalParentUuid);
+    const lastCompacted = asId(record.logicalParentUuid);
     const lostParent = lastCompacted !== undefined && !cursor.holds(lastCompacted);
     const replayed = (now ?? Infinity) < (cursor.time ?? 0);
     const mayDangle = lostParent && cursor.segment !== undefined && now !== undefined;
     if (lostParent) cursor.flag("unreferenced");
     const isNew = cursor.advance({
-      id: name(record.uuid) ?? `${fingerprint([record.timestamp, record.message, record.data])}`,
+      id: asId(record.uuid) ?? `${fingerprint([record.timestamp, record.message, record.data])}`,
       time: now,
       parent: mayDangle ? lastCompacted : this.#parentOf(record, cursor),
       mayDangle,
@@ -145,13 +145,13 @@ export class TranscriptReader {
 
   /** The line that must be in the log if nothing was lost before this one. */
   #parentOf(record: JsonObject, cursor: SessionCursor): string | undefined {
-    const parent = name(record.parentUuid);
+    const parent = asId(record.parentUuid);
     if (parent === undefined && record.parentUuid !== null) cursor.lose(UNLINKED);
     // Around a compaction or a restart, lines name others that were only ever in memory.
     const restarted = object(record.data).hookEvent === "SessionStart";
     if (cursor.segment) return restarted ? undefined : parent;
 
-    const before = parent ?? name(record.logicalParentUuid);
+    const before = parent ?? asId(record.logicalParentUuid);
     if (before === undefined || cursor.isChild) return parent;
     if (!this.#holderOf(before, (other) => !other.isChild)) return before;
     cursor.flag("fork");
@@ -164,8 +164,8 @@ export class TranscriptReader {
     if (data.hookEvent === "Stop") cursor.turnIs("completed");
     const inner = object(data.message);
     if (inner.message === undefined) return;
-    const callId = name(record.parentToolUseID);
-    const agentId = name(data.agentId) ?? callId;
+    const callId = asId(record.parentToolUseID);
+    const agentId = asId(data.agentId) ?? callId;
     const kind = kindOf(inner);
     if (agentId === undefined || (!kind && inner.type !== "assistant")) {
       cursor.lose(UNREADABLE_MESSAGE);
@@ -176,14 +176,14 @@ export class TranscriptReader {
     if (child.id === "" || kind === "prompt") {
       child.note({ kind: "relayed", parent: cursor.session.id, callId }, `${callId}`);
     }
-    child.relay(name(inner.uuid) ?? cursor.id, time(inner.timestamp) ?? cursor.time, cursor);
+    child.relay(asId(inner.uuid) ?? cursor.id, time(inner.timestamp) ?? cursor.time, cursor);
     if (kind) readUserLine(inner, kind, child);
     else readAssistantLine(inner, child);
   }
 
   /** The root session that a line names. A line that names none goes with the one before. */
   #rootOf(record: JsonObject): SessionCursor {
-    const named = name(record.sessionId);
+    const named = asId(record.sessionId);
     if (this.#root && (named === undefined || named === this.#root.root)) return this.#root;
     this.#root = this.#cursor(named ?? this.#byPath.root);
     if (named === undefined) {
@@ -197,12 +197,12 @@ export class TranscriptReader {
     const main = this.#rootOf(record);
     const { root } = main;
     const agentId =
-      name(record.agentId) ?? (record.isSidechain === false ? undefined : this.#byPath.agentId);
+      asId(record.agentId) ?? (record.isSidechain === false ? undefined : this.#byPath.agentId);
     if (agentId !== undefined) return this.#cursor(root, agentId);
     if (record.isSidechain !== true) return main;
 
     // The first releases wrote subagents into the parent's file, with only their links to go by.
-    const [id, parent] = [name(record.uuid), name(record.parentUuid)];
+    const [id, parent] = [asId(record.uuid), asId(record.parentUuid)];
     if (record.parentUuid === null && id !== undefined) return this.#cursor(root, id);
     const cursor = parent && this.#holderOf(parent, (one) => one.isChild && one.root === root);
     if (!cursor) main.lose(UNPLACED_CHILD_LINE);

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import type { Builder } from "../../../builder/builder.ts";
 import { orderAt } from "../../../builder/cursor.ts";
-import { name, object, time } from "../../../builder/values.ts";
+import { asId, name, object, time } from "../../../builder/values.ts";
 import type { Decoder } from "../../../input/decoder.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
@@ -49,13 +49,13 @@ export function readSavedOutput(record: JsonObject, out: Builder<TranscriptNote>
 export function readMeta(record: JsonObject, out: Builder<TranscriptNote>): void {
   const { root, agentId } = idsInPath(out.file);
   if (agentId === undefined) return;
-  const parent = name(record.parentAgentId);
+  const parent = asId(record.parentAgentId);
   keep(out, root, {
     id: agentId,
     kind: "meta",
     session: childSession(root, agentId),
     parent: parent === undefined ? root : childSession(root, parent),
-    callId: name(record.toolUseId),
+    callId: asId(record.toolUseId),
     agentType: name(record.agentType),
   });
 }
@@ -76,7 +76,7 @@ export function sideCallReader(): (record: JsonObject, root: SessionCursor) => v
       return;
     }
     const { usage, stop_reason } = object(came);
-    const id = name(record.uuid) ?? String(now);
+    const id = asId(record.uuid) ?? String(now);
     const order = now === undefined ? undefined : orderAt(now);
     const facts = {
       ...usageOf(object(usage), name(stop_reason) !== undefined),

@@ -1,7 +1,7 @@
 import type { Builder } from "../../../builder/builder.ts";
 import { excerpt, stringOf } from "../../../builder/content.ts";
 import { filterMark } from "../../../builder/marks.ts";
-import { count, name, object } from "../../../builder/values.ts";
+import { asId, count, name, object } from "../../../builder/values.ts";
 import { type JsonObject, parseJson } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
 import { type Cell, EMPTY, type MissingReason } from "../../../model/cell.ts";
@@ -105,7 +105,7 @@ const DECIDERS = new Map([
 function decisionOf({ decision, source, call_id }: JsonObject): ApprovalFacts {
   const decider = name(source)?.toLowerCase();
   const approval: ApprovalFacts = {
-    callId: name(call_id),
+    callId: asId(call_id),
     decidedBy: DECIDERS.get(decider ?? "") ?? decider,
     decision: UNKNOWN_DECISION,
   };
@@ -166,7 +166,7 @@ function toolResult(attributes: JsonObject, out: Builder): ExportDetail {
     facts,
     paths: patched ? patchedPaths(input ?? cmd ?? args, name(workdir)) : [],
     deniedBy: output.deniedBy,
-    process: tool === POLL ? name(session_id) : output.process,
+    process: tool === POLL ? asId(session_id) : output.process,
   };
 }
 
@@ -217,7 +217,7 @@ export function eventDetail(attributes: JsonObject, out: Builder): ExportDetail 
     case "codex.agent_communication":
       if (attributes.kind === "followup") return { kind: "task" };
       if (attributes.kind !== "spawn") return undefined;
-      return { kind: "task", parent: name(attributes.sender_thread_id) };
+      return { kind: "task", parent: asId(attributes.sender_thread_id) };
     default:
       return IGNORED.has(type) ? undefined : null;
   }

@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import { count, name, number, object, time } from "../../../builder/values.ts";
+import { asId, count, name, number, object, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { under, words } from "../../declare.ts";
@@ -38,7 +38,7 @@ function roleOf(agent: string | undefined, thread: string | undefined): ExportNo
 
 function readEvent(record: JsonObject, out: Builder<ExportNote>): void {
   const attributes = object(record.attributes);
-  const thread = name(attributes.receiver_thread_id ?? attributes["conversation.id"]);
+  const thread = asId(attributes.receiver_thread_id ?? attributes["conversation.id"]);
   const type = attributes["event.name"];
   const detail = eventDetail(attributes, out);
   if (detail === null) {
@@ -59,10 +59,10 @@ function readEvent(record: JsonObject, out: Builder<ExportNote>): void {
       end,
       observed,
       model: name(attributes.model),
-      callId: name(attributes.call_id),
+      callId: asId(attributes.call_id),
       sequence: count(attributes.tool_result_seq),
       machine: name(object(record.resource)["host.name"]),
-      trace: name(record.traceId),
+      trace: asId(record.traceId),
       role: roleOf(name(attributes.agent_name), thread),
     },
     out,
@@ -74,7 +74,7 @@ function readSpan(span: JsonObject, out: Builder<ExportNote>): void {
   const [start, end] = [number(span.startMs), number(span.endMs)];
   const machine = name(object(span.resource)["host.name"]);
   const of = (key: string) => ({ thread: name(attributes[key]), time: start, end, machine });
-  const review = { kind: "review", trace: name(span.traceId) } as const;
+  const review = { kind: "review", trace: asId(span.traceId) } as const;
   const isReview = span.name === "session_task.review";
   if (span.name === "codex.compaction") keep({ kind: "compaction", ...of("conversation.id") }, out);
   else if (span.name === "guardian_review") keep({ ...review, ...of("thread_id") }, out);

@@ -1,6 +1,6 @@
 import type { Builder } from "../../../builder/builder.ts";
 import { tablesAtRisk } from "../../../builder/unread.ts";
-import { count, name, object } from "../../../builder/values.ts";
+import { asId, count, name, object } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
 import { LOSABLE_TABLES } from "../../../model/facts.ts";
@@ -37,7 +37,7 @@ const readUserMessage: DetailReader = (data, { options }) => {
     kind: "message",
     message: readMessage(isPrompt ? "user" : "context", content, options),
     task: isPrompt ? fingerprint(textIn(blocksOf(content) ?? [])) : undefined,
-    finishedChild: kind === "subagent-settled" ? name(senderSessionId) : undefined,
+    finishedChild: kind === "subagent-settled" ? asId(senderSessionId) : undefined,
   };
 };
 
@@ -55,7 +55,7 @@ const readCall: DetailReader = (data, _, tools) => tools.call(data);
 
 /** The result of a call that code made. */
 const readDispatchResult: DetailReader = (data, _, tools) =>
-  tools.outcome(name(data.subCallId), data, data);
+  tools.outcome(asId(data.subCallId), data, data);
 
 const other = (): EventDetail => ({ kind: "other" });
 
@@ -122,12 +122,12 @@ const READERS: Record<string, DetailReader> = {
   "approval/policy": ({ policy }) => ({ kind: "approval-policy", policy: name(policy) }),
   "approval/asked": (data) => ({
     kind: "approval-asked",
-    id: name(data.id),
-    callId: name(data.callId),
+    id: asId(data.id),
+    callId: asId(data.callId),
   }),
   "approval/decided": (data) => ({
     kind: "approval-decided",
-    id: name(data.id),
+    id: asId(data.id),
     outcome: name(data.outcome),
   }),
   "hook/result": ({ point, decision }) =>
@@ -135,8 +135,8 @@ const READERS: Record<string, DetailReader> = {
 
   "working-directory/change": () => ({ kind: "directory" }),
   "subagent/descriptor": () => ({ kind: "descriptor" }),
-  "subagent/catalog": ({ childId }) => ({ kind: "child", id: name(childId) }),
-  "tool-workflow/agent-start": ({ childId }) => ({ kind: "child", id: name(childId) }),
+  "subagent/catalog": ({ childId }) => ({ kind: "child", id: asId(childId) }),
+  "tool-workflow/agent-start": ({ childId }) => ({ kind: "child", id: asId(childId) }),
 };
 
 /** How to read the `data` of each type of event that dsh writes. */

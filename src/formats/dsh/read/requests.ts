@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import { array, count, name, object, objects } from "../../../builder/values.ts";
+import { array, asId, count, name, object, objects } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
@@ -64,7 +64,7 @@ export function readResponse(data: JsonObject, out: Builder): EventDetail {
   let unread: string | undefined;
   for (const { type, id } of objects(content)) {
     if (!BLOCKS.has(name(type))) unread = out.unknownType(type, "assistant/");
-    const callId = type === "tool-call" ? name(id) : undefined;
+    const callId = type === "tool-call" ? asId(id) : undefined;
     if (callId !== undefined) callIds.push(callId);
   }
   return {

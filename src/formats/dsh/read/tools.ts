@@ -3,7 +3,7 @@ import { filterMark } from "../../../builder/marks.ts";
 import type { ToolOutput } from "../../../builder/results.ts";
 import type { Tool, ToolTable } from "../../../builder/tools.ts";
 import { describeCall, doubtNameless } from "../../../builder/tools.ts";
-import { name, object, objects } from "../../../builder/values.ts";
+import { asId, name, object, objects } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { type Text, textOf } from "../../../input/text.ts";
@@ -130,10 +130,10 @@ export class ToolReader {
     const args = object(parsed);
     const facts = describeCall(tool, parsed, knownTool(tool, args), this.#out.options);
     doubtNameless(facts, parsed, TASK_ARGUMENTS);
-    facts.id = name(data.subCallId ?? data.callId);
+    facts.id = asId(data.subCallId ?? data.callId);
     this.#awaited.set(facts.id, tool);
     if (facts.effect === "edit" && CHANGE_ARGUMENTS.some((key) => key in args)) facts.diff = true;
-    const call: CallDetail = { kind: "call", facts, within: name(data.rootCallId) };
+    const call: CallDetail = { kind: "call", facts, within: asId(data.rootCallId) };
     if (facts.effect === "spawn") call.task = fingerprint(args.prompt);
     if (tool === PATCH) call.moved = pathsIn(`${args.input ?? args.patch ?? parsed}`, MOVED);
     return call;
@@ -144,10 +144,10 @@ export class ToolReader {
     // Format 4 drops the wrapper block, and puts its members on the message.
     const holder = objects(message.content).find(isResultBlock) ?? message;
     const callId =
-      name(object(message.source).callId) ??
-      name(holder.toolCallId) ??
-      name(holder.toolUseId) ??
-      name(data.callId);
+      asId(object(message.source).callId) ??
+      asId(holder.toolCallId) ??
+      asId(holder.toolUseId) ??
+      asId(data.callId);
     const result = this.outcome(callId, holder, data);
     result.diffPath = name(objects(object(data.meta).diffs)[0]?.path);
     result.message = readMessage("tool", message.content, this.#out.options);
@@ -159,7 +159,7 @@ export class ToolReader {
     const tool = this.#awaited.get(callId);
     this.#awaited.delete(callId);
     const error = name(object(data.error).code) ?? name(object(data.error).name);
-    if (MADE_UP_CODES.has(error) || name(object(data.message).id)?.startsWith(MADE_UP_ID)) {
+    if (MADE_UP_CODES.has(error) || asId(object(data.message).id)?.startsWith(MADE_UP_ID)) {
       return { kind: "result", callId, outcome: { madeUp: true }, asShell: {} };
     }
     const failed = error !== undefined || holder.isError === true;

@@ -1,6 +1,6 @@
 import type { Builder } from "../../../builder/builder.ts";
 import type { Note } from "../../../builder/sink.ts";
-import { name } from "../../../builder/values.ts";
+import { asId } from "../../../builder/values.ts";
 import type { MissingReason } from "../../../model/cell.ts";
 import type { LossFacts, SessionFacts } from "../../../model/facts.ts";
 import type { DshEvent, DshNote } from "../events.ts";
@@ -88,7 +88,7 @@ export function describeChildren(
   const callsByTask = new Map<number, string | undefined>();
   for (const { value } of own) {
     if (value.kind !== "call" || value.task === undefined) continue;
-    callsByTask.set(value.task, callsByTask.has(value.task) ? undefined : name(value.facts.id));
+    callsByTask.set(value.task, callsByTask.has(value.task) ? undefined : asId(value.facts.id));
   }
   const children = new Map<string, Note<string | undefined>>();
   for (const note of notesOf(others, "child-prompt")) {

@@ -2,7 +2,7 @@ import type { Builder } from "../../../builder/builder.ts";
 import { excerpt, sizeOf, stringOf } from "../../../builder/content.ts";
 import { filterMark } from "../../../builder/marks.ts";
 import { type Finish, finishOf } from "../../../builder/providers.ts";
-import { array, count, name, number, object, objects } from "../../../builder/values.ts";
+import { array, asId, count, name, number, object, objects } from "../../../builder/values.ts";
 import { innerJson } from "../../../input/inner-json.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
@@ -128,7 +128,7 @@ const readRequest: AttributeReader = ({ role, request_text }, out) => {
     // In older releases a call has no id in the history, and its result is in the same position.
     const isOwn = (at: number, nth: number) => {
       const response = object(parts[at]?.functionResponse);
-      if (name(id)) return name(response.id) === name(id);
+      if (asId(id)) return asId(response.id) === asId(id);
       return nth === index && starts.length === calls.length && response.name === tool;
     };
     const nth = starts.findIndex(isOwn);
@@ -184,7 +184,7 @@ const readResponse: AttributeReader = (attributes, out) => {
     asked: hasText
       ? calls.map(({ id, name: tool, args }) => ({
           ...out.describeCall(name(tool), args),
-          id: name(id),
+          id: asId(id),
         }))
       : undefined,
     finish: finishOf(name(reason)),
@@ -219,7 +219,7 @@ const readCall: AttributeReader = (attributes, out) => {
     ...out.describeCall(tool, parsed(function_args) ?? function_args),
     status,
     error: name(error_type),
-    spawned: name(metadata.agentId),
+    spawned: asId(metadata.agentId),
   };
   if (tool === SHELL) call.exitCode = status === "error" ? null : number(metadata.exitCode);
   if (call.effect === "edit" && typeof call.arguments === "number") call.diff = true;

@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import { name, number, object, time } from "../../../builder/values.ts";
+import { asId, name, number, object, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { under, words } from "../../declare.ts";
@@ -39,9 +39,9 @@ function reader(out: Builder<TelemetryEvent>, spanIdOf: (record: JsonObject) => 
   const recent = { time: undefined as number | undefined, counts: new Map<number, number>() };
   return (record: JsonObject): void => {
     const attributes = object(record.attributes);
-    const session = name(attributes["session.id"] ?? attributes["gen_ai.conversation.id"]);
+    const session = asId(attributes["session.id"] ?? attributes["gen_ai.conversation.id"]);
     const keep = (event: TelemetryEvent) => out.note(session ?? out.file, event.key, event);
-    const spanId = name(spanIdOf(record));
+    const spanId = asId(spanIdOf(record));
     if (spanId !== undefined) {
       const operation = name(attributes["gen_ai.operation.name"] ?? record.name);
       if (session !== undefined) keep({ kind: "span", key: spanId, operation });
@@ -64,7 +64,7 @@ function reader(out: Builder<TelemetryEvent>, spanIdOf: (record: JsonObject) => 
       ...detail,
       time: time(attributes["event.timestamp"]) ?? number(record.timeMs),
       duration: number(attributes.duration_ms),
-      promptId: name(attributes.prompt_id ?? attributes.agent_id),
+      promptId: asId(attributes.prompt_id ?? attributes.agent_id),
       bySubagent: attributes.role === "subagent" || type.startsWith("agent."),
     };
     if (event.time !== recent.time) recent.counts.clear();

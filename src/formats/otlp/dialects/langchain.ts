@@ -1,5 +1,5 @@
 import { type Counts, countsIn, type UsageLayout } from "../../../builder/usage.ts";
-import { array, count, name, object, objects } from "../../../builder/values.ts";
+import { array, asId, count, name, object, objects } from "../../../builder/values.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
 import { words } from "../../declare.ts";
@@ -120,7 +120,7 @@ export function failedCallIn(output: unknown): NestedFacts["failedCall"] {
   const messages = objects(parsed(output).messages).map((message) => object(message.kwargs));
   const [failed, ...others] = messages.filter(({ status }) => status === "error");
   if (!failed || others.length > 0 || !messages.every((one) => one.tool_call_id)) return undefined;
-  return { id: name(failed.tool_call_id), tool: name(failed.name) };
+  return { id: asId(failed.tool_call_id), tool: name(failed.name) };
 }
 
 /** A graph numbers its steps, and the node that runs a tool names the call even if that fails. */

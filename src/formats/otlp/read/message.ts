@@ -2,7 +2,7 @@ import type { Builder } from "../../../builder/builder.ts";
 import { excerpt, fingerprintOf, sizeOfData } from "../../../builder/content.ts";
 import { finishOf } from "../../../builder/providers.ts";
 import { typeLabel } from "../../../builder/unread.ts";
-import { array, name, number, object, objects } from "../../../builder/values.ts";
+import { array, asId, name, number, object, objects } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import { textOf } from "../../../input/text.ts";
 import { words } from "../../declare.ts";
@@ -104,7 +104,7 @@ class MessagePartReader {
         : undefined;
     const tool = name(target.name ?? part.toolName) ?? byType;
     const call: AskedCall = callOf(tool, contentOf(args), this.#out);
-    const id = name(part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId ?? part.ref);
+    const id = asId(part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId ?? part.ref);
     call.id = id;
     if (isHosted || part.providerExecuted || part.builtin || HOSTED_ID.test(id ?? "")) {
       call.hosted = true;
@@ -117,7 +117,7 @@ class MessagePartReader {
   addResult(callId: unknown, content: unknown, failed = false): void {
     this.#measure(content);
     this.message.handsBack = true;
-    const id = this.#depth.resultIds && name(callId);
+    const id = this.#depth.resultIds && asId(callId);
     if (!id) return;
     const output = outputOf(this.#depth.callsAndResults ? contentOf(content) : undefined);
     const tool = name(this.#depth.asked?.find((call) => call.id === id)?.tool);

@@ -1,5 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
-import { array, name, number, object } from "../../../builder/values.ts";
+import { array, asId, name, number, object } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { isObject, type JsonObject } from "../../../input/json.ts";
 import { DETAILS_EVENT, EVENT_BODY, messageOfEvent } from "../dialects/genai-events.ts";
@@ -60,23 +60,23 @@ function noteUnread(log: LogRecord, out: Builder<OtlpNote>): void {
   const label = out.unknownType(event ?? "record", event ? "log event " : "log ");
   const mayBe = couldBe(log.attributes);
   if (!mayBe) return;
-  const parent = name(log.spanId);
+  const parent = asId(log.spanId);
   const id = `${label} ${mayBe} ${parent}`;
   const note = { id, parent, top: true, producer: name(log.scope), unread: { label, mayBe } };
-  out.note(name(log.traceId) ?? NO_TRACE, id, { role: "other", ...note });
+  out.note(asId(log.traceId) ?? NO_TRACE, id, { role: "other", ...note });
 }
 
 function noteMessage(log: LogRecord, out: Builder<OtlpNote>): void {
   const event = eventOf(log);
   const said = messageOfEvent(event, log.body ?? log.attributes[EVENT_BODY]);
-  const span = name(log.spanId);
+  const span = asId(log.spanId);
   if (!said || !span) {
     noteUnread(log, out);
     return;
   }
   const time = number(log.timeMs);
   out.tools = undefined;
-  out.note(name(log.traceId) ?? NO_TRACE, `${span}@${time}:${fingerprint(said.message)}`, {
+  out.note(asId(log.traceId) ?? NO_TRACE, `${span}@${time}:${fingerprint(said.message)}`, {
     role: "message",
     span,
     time,
@@ -91,8 +91,8 @@ export function openSpanReader(out: Builder<OtlpNote>) {
   let traceWithResults: string | undefined;
 
   const noteSpan = (span: SpanRecord, isEvent?: true) => {
-    const trace = name(span.traceId) ?? NO_TRACE;
-    const id = name(span.spanId) ?? madeUpId(span);
+    const trace = asId(span.traceId) ?? NO_TRACE;
+    const id = asId(span.spanId) ?? madeUpId(span);
     const note = readSpan(span, id, out, trace === traceWithResults);
     note.isEvent = isEvent;
     if (note.tool && trace !== NO_TRACE) out.saw(TRACED_TOOL);

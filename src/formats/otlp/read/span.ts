@@ -1,7 +1,7 @@
 import type { Builder } from "../../../builder/builder.ts";
 import { sizeOfData } from "../../../builder/content.ts";
 import { typeLabel } from "../../../builder/unread.ts";
-import { count, name, number, object, objects } from "../../../builder/values.ts";
+import { asId, count, name, number, object, objects } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import { textOf } from "../../../input/text.ts";
 import { ABSENT } from "../../../model/cell.ts";
@@ -102,7 +102,7 @@ function readTool(note: SpanNote, reading: SpanReading): ToolNote {
   if (call.status === "ok") call.status = flagOfFailure(span.attributes) ?? "ok";
   // The settings say that it has an exit code, so its status alone does not show how it went.
   if (tool && out.options.tools.get(tool)?.exitCode) call.exitCode ??= ABSENT;
-  call.id = name(fact(reading, "callId"));
+  call.id = asId(fact(reading, "callId"));
   call.tool ??= dropped;
   call.result ??= dropped;
   note.cutAt ??= cutLength(args);
@@ -159,7 +159,7 @@ function readExchange(note: SpanNote, reading: SpanReading, inferred: boolean): 
   const embeds = note.role === "embedding";
   const producer = producerOf(span);
   const purpose = embeds || producer?.isSideCall?.(span) ? "other" : undefined;
-  const responseId = name(raw.id ?? fact(reading, "responseId"));
+  const responseId = asId(raw.id ?? fact(reading, "responseId"));
   const hidesCalls = !said.at(-1)?.calls[0] && producer?.hidesCalls?.(span, responseId);
   const estimate = producer?.estimatesCost && number(usage.cost);
   if (estimate) usage.cost = undefined;
@@ -213,7 +213,7 @@ export function readSpan(
     // A tool that pauses has not run: its call is made again when the agent goes on.
     role: role === "tool" && status.stopped === "paused" ? "other" : role,
     id,
-    parent: name(span.parentSpanId),
+    parent: asId(span.parentSpanId),
     top: inside.top,
     start: number(span.startMs),
     end: number(span.endMs),
@@ -227,7 +227,7 @@ export function readSpan(
     namePrint: dialect && fingerprint(span.name),
     version: dialect && name(span.scopeVersion),
     sampled: isSampled(span) || undefined,
-    conversation: name(first(attributes, CONVERSATION_KEYS)),
+    conversation: asId(first(attributes, CONVERSATION_KEYS)),
     cutAt: inside.cutAt,
     sequence: inside.sequence,
     failedCall: inside.failedCall,
@@ -278,7 +278,7 @@ export function readSpan(
   };
   note.agentName = name(fact(reading, "agent"));
   if (note.role === "tool") note.tool = readTool(note, reading);
-  else if (note.role === "other" || role === "step") note.callId = name(inside.callId);
+  else if (note.role === "other" || role === "step") note.callId = asId(inside.callId);
   else readExchange(note, reading, found === "inferred");
   return note;
 }

@@ -1,5 +1,5 @@
 import type { Note } from "../../../builder/sink.ts";
-import { name } from "../../../builder/values.ts";
+import { asId } from "../../../builder/values.ts";
 import { groupBy } from "../../../model/collections.ts";
 import type { OtlpNote, SpanNote } from "../notes.ts";
 import { UNIQUE_ID_LENGTH } from "./doubles.ts";
@@ -24,7 +24,7 @@ export function linksOf(trace: string, notes: TraceNotes): ChainLink[] {
   if (spans.some(({ agent, tool }) => agent ?? tool)) return [];
   const linksFor = (calls: readonly { id?: unknown }[] = [], asks = false) =>
     calls
-      .map(({ id }) => ({ trace, id: name(id) ?? "", asks }))
+      .map(({ id }) => ({ trace, id: asId(id) ?? "", asks }))
       .filter(({ id }) => id.length >= UNIQUE_ID_LENGTH);
   return buildTree(notes).nodes.flatMap(({ span }) => [
     ...linksFor(span.model?.reply?.calls, true),

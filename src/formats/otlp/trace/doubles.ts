@@ -1,5 +1,5 @@
 import type { Note } from "../../../builder/sink.ts";
-import { name, number } from "../../../builder/values.ts";
+import { asId, name, number } from "../../../builder/values.ts";
 import { remembered } from "../../../model/collections.ts";
 import type { LossFacts } from "../../../model/facts.ts";
 import type { OtlpNote, SpanNote } from "../notes.ts";
@@ -51,7 +51,7 @@ function summaryOf(span: SpanNote, trace: string): CallSummary {
     isEvent: span.isEvent && span.end === undefined,
     start,
     end,
-    id: model ? model.responseId : name(tool?.call.id),
+    id: model ? model.responseId : asId(tool?.call.id),
     name: name(model ? model.model : tool?.call.tool),
     print: typeof tool?.call.arguments === "number" ? tool.call.arguments : tokens,
     printWithCache: tokens && cached > 0 ? `${Number(input) + cached} ${output}` : undefined,
