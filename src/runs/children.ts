@@ -7,8 +7,11 @@ import type { StoredSession } from "./store.ts";
 const didSpawn = ({ effect, outcome }: JoinedCall) =>
   outcome.spawned !== undefined || (effect === "spawn" && outcome.status === "ok");
 
-const mayHaveSpawned = ({ effect, outcome, maySpawn }: JoinedCall) =>
-  maySpawn || (effect === "spawn" && (outcome.madeUp || typeof outcome.status !== "string"));
+/** A call with no name and no result may be any call. */
+const mayHaveSpawned = ({ tool, joined, effect, outcome, maySpawn }: JoinedCall) =>
+  maySpawn ||
+  (typeof tool !== "string" && joined === false) ||
+  (effect === "spawn" && (outcome.madeUp || typeof outcome.status !== "string"));
 
 type AbsentChild = (parent: Session, id: string, at: Position) => Session;
 

@@ -39,6 +39,14 @@ describe.each(WRITERS)("in $id", (writer) => {
     },
   );
 
+  test.each(["[REDACTED]", "<UUID>", "****"])("ids that read %s make no copies", async (mask) => {
+    const story = tell([[run(), read(), read("b.js")]]);
+    const ids = /(?<="(?:id|uuid|call_id|callId|spanId)":")[^"]+/g;
+    const asked = await askOf(writer, story, replacing(ids, mask));
+    const { answer, atLeast } = asked["tool-calls"];
+    expect((answer ?? atLeast).count).toBe(3);
+  });
+
   test("a subagent whose clock is ahead does not seem to edit last", async () => {
     const story = tell([[spawn(edit("a.js")), edit("b.js")]]);
     callsOf(story)[0].child.skew = HOUR;
@@ -477,6 +485,12 @@ test.each([
     "a side call in another file does not show that a parent's log goes on",
     "claude-code:4:374599764:988391889:drop:cutTail",
   ],
+  ["totals of a process that left no line cover nothing", "claude-code:2:997279637:262528988:lose"],
+  [
+    "a subagent whose clock is behind still misses its call",
+    "claude-code:2:799933842:845264403:skew:lose",
+  ],
+  ["an open call with no name may have started a subagent", "mapped:3:9:9:blank:cutTail"],
   [
     "a subagent whose result is lost may have finished",
     "mapped:1:273929636:960631438:reorder:cutHead",

@@ -3,7 +3,7 @@ import { ABSENT, type MissingReason } from "../../../model/cell.ts";
 import { groupBy } from "../../../model/collections.ts";
 import type { LossFacts } from "../../../model/facts.ts";
 import type { Note } from "../../format.ts";
-import { MISSING_START } from "../losses.ts";
+import { MISSING_LINES, MISSING_START } from "../losses.ts";
 import { trustedPart } from "../usage.ts";
 import { joinSegments, type SegmentChain } from "./chain.ts";
 import { byOrder, RunNotes, type TranscriptNote, type TranscriptNoteOf } from "./notes.ts";
@@ -120,6 +120,11 @@ function addExit(chain: SegmentChain, turns: readonly TurnSeen[], notes: RunNote
     return;
   }
   const session = notes.from(last).describe({ shutdown: true });
+  // Its process used tokens, and none of its lines is here.
+  if (!inherits && last.value.since > chain.until && last.value.totals[0]) {
+    session.lose(MISSING_LINES);
+    return;
+  }
   const beganLate = last.value.since > (chain.openers[0]?.value.from ?? 0);
   const covers =
     !inherits &&

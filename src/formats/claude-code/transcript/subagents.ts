@@ -10,6 +10,11 @@ const ONLY_RELAYED: LossFacts = {
   tables: ["modelCalls", "messages", "turns", "compactions"],
 };
 
+const isOutside = (order: number | undefined, chain: SegmentChain | undefined) =>
+  order !== undefined &&
+  chain !== undefined &&
+  (order > chain.until || order < (chain.openers[0]?.value.from ?? 0));
+
 /** Gives each subagent its parent, and holds its calls against the count that the parent was told. */
 export function linkSubagents(chains: ReadonlyMap<string, SegmentChain>, notes: RunNotes): void {
   const { root, out } = notes;
@@ -52,9 +57,12 @@ export function linkSubagents(chains: ReadonlyMap<string, SegmentChain>, notes: 
         (told.length > 0 && told.every(({ value }) => value.report.background)) || undefined,
       agent: meta?.value.agentType ?? spawner?.report.agentType,
     });
-    // It began after its parent's last line, on a call that is not there.
-    const outlasts = (own?.value.from ?? 0) > (chains.get(parent)?.until ?? Infinity);
-    if (outlasts && callId !== undefined && !spawns.has(callId))
+    // It began outside its parent's lines, on a call that is not there.
+    if (
+      isOutside(own?.value.from, chains.get(parent)) &&
+      callId !== undefined &&
+      !spawns.has(callId)
+    )
       out.session(parent).lose(MISSING_LINES);
     claimed.add(callId);
     if (callId === undefined && !spawner) unlinked++;
