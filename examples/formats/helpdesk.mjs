@@ -10,7 +10,7 @@ function readReply(session, { model, text, finish, calls = [], usage }) {
     usage: readUsage(usage, OPENAI_USAGE),
     callsTools: ending === "tools",
   });
-  for (const { id, tool, input } of calls) session.call({ id: readId(id), tool, input });
+  for (const { id, tool, input } of calls) session.call({ id: readId(id), tool: readId(tool), input });
   if (ending !== "tools" && calls.length === 0) session.endTurn(ending);
 }
 

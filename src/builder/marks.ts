@@ -41,7 +41,7 @@ export function markOn(text: Text): MissingReason | undefined {
 /** As `<UUID>`, `[hidden]` or `xxxxxxxx-xxxx`. */
 const PLACEHOLDER = /^(?:<[\w -]+>|\[[\w -]+\]|[x*-]{3,}|redacted|masked)$/i;
 
-/** Whether a filter put this in the place of an id. */
+/** Whether a filter put this in the place of a short value, such as an id. */
 export const isPlaceholder = (text: string): boolean =>
   PLACEHOLDER.test(text) || text.includes("REDACTED");
 

@@ -21,7 +21,7 @@ export function name(value: unknown): string | undefined {
     : undefined;
 }
 
-/** An id. A mask is none, since a filter gives the same one to different things. */
+/** An id, or a tool's name. A mask is none, since a filter gives the same one to different things. */
 export function asId(value: unknown): string | undefined {
   const text = name(value);
   return text === undefined || isPlaceholder(text) ? undefined : text;

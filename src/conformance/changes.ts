@@ -146,10 +146,14 @@ function* changesOfFields(format: Format, sample: SampleFiles): Generator<LogCha
   yield* everywhere("redact", pathsOf(format, CONTENT), ({ holder, key }) => {
     holder[key] = withTexts(holder[key], "[REDACTED]");
   });
-  const ids = [...new Set([...pathsOf(format), ...format.fields])].filter((path) => ID.test(path));
-  yield* everywhere("mask id", ids, ({ holder, key }) => {
-    if (typeof holder[key] === "string") holder[key] = "[REDACTED]";
-  });
+  const ids = [...pathsOf(format), ...format.fields].filter((path) => ID.test(path));
+  yield* everywhere(
+    "mask",
+    [...new Set([...ids, ...pathsOf(format, ["tool-name"])])],
+    ({ holder, key }) => {
+      if (typeof holder[key] === "string") holder[key] = "[REDACTED]";
+    },
+  );
   yield* everywhere("unknown usage key beside", pathsOf(format, COUNTS), splitCount);
   yield* renaming("record type", (files) => membersAt(files, format.kinds ?? ["type"]));
   yield* renaming("status", (files) => membersAt(files, pathsOf(format, STATUSES)));

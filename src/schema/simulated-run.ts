@@ -5,7 +5,7 @@ import type { SchemaRule } from "./schema-rule.ts";
 
 const USAGE = { input: 100, output: 10, cacheRead: 20, cacheWrite: 10, reasoning: 5, cost: 0.25 };
 const MODEL = { model: "a model", contextWindow: 1000, purpose: "step", request: "a request" };
-const ANY_NAME = "<name>";
+const ANY_NAME = "(any name)";
 const FILE = "/a/file";
 
 /** An event's fields, under their names in the mapping language. */

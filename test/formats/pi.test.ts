@@ -261,3 +261,11 @@ test("a header that pi would not write leaves the counts of what is not shown un
     expect((await verdicts(header))[1]).toBe("unknown");
   }
 });
+
+test.each([
+  ["output", call("a", "bash", { command: "make" }, "[REDACTED]", { isError: true })],
+  ["tool's name", call("a", "[REDACTED]", { command: "make" }, "fine")],
+])("a call whose %s is masked may have had an exit code", async (_, masked) => {
+  const asked = await ask(session([prompt(), masked, reply()]));
+  expect(asked["command-exits"].verdict).toBe("unknown");
+});

@@ -490,6 +490,7 @@ test.each([
     "a subagent whose clock is behind still misses its call",
     "claude-code:2:799933842:845264403:skew:lose",
   ],
+  ["a reused call id moves no subagent from its parent", "claude-code:8:38:38:cutTail:reuseIds"],
   ["an open call with no name may have started a subagent", "mapped:3:9:9:blank:cutTail"],
   [
     "a subagent whose result is lost may have finished",

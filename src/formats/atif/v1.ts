@@ -104,7 +104,7 @@ function stepOf(
     compaction: compactionOf(step, agent),
     actions: calls.map(({ function_name: tool, arguments: input, tool_call_id: id }) => ({
       type: "call",
-      call: { ...describeAgentCall(agent, name(tool), input, out.options), id: asId(id) },
+      call: { ...describeAgentCall(agent, asId(tool), input, out.options), id: asId(id) },
     })),
     results: resultsOf(step).map(({ content, source_call_id }) => {
       const outcome = out.describeResult(undefined, { content });

@@ -93,7 +93,7 @@ export function actionPatch(
     parts.some((part) => VARIANTS[kind].some((key) => isObject(part[key]))),
   );
   const changes = parts.flatMap(changesOf);
-  const tool = name(action.name);
+  const tool = asId(action.name);
   const call = describeAgentCall(agent, tool, action.arguments, options);
   if (isCut(action) && typeof call.arguments === "number") {
     call.arguments = { cause: "cut", kept: call.arguments };

@@ -1,5 +1,6 @@
 import { sizeOfData, stringOf, textSize } from "../../builder/content.ts";
 import type { CallEvent } from "../../builder/events.ts";
+import { filterMark } from "../../builder/marks.ts";
 import { DECLINED, isKnownPass, splitPasses } from "../../builder/passes.ts";
 import { doubtNameless } from "../../builder/tools.ts";
 import {
@@ -48,7 +49,7 @@ function kindOfCall(tool: string, declared: boolean, input: JsonObject): ResultK
 }
 
 function readCall(block: JsonObject, key: string, response: string | undefined, line: Line): void {
-  const [id, tool, input] = [asId(block.id), name(block.name), object(block.input)];
+  const [id, tool, input] = [asId(block.id), asId(block.name), object(block.input)];
   const call = line.out.describeCall(tool, block.input);
   const event: CallEvent & { key: string } = {
     key,
@@ -83,9 +84,15 @@ function readHostedResult(block: JsonObject, key: string, line: Line): void {
 }
 
 /** Reads the blocks of one line, and sums up what they mean for their response. */
-function readBlocks(content: unknown, response: string | undefined, line: Line) {
+function readBlocks(
+  { content, stop_reason }: JsonObject,
+  response: string | undefined,
+  line: Line,
+) {
   const found = { size: textSize(content), called: false, hosted: "", declined: false };
-  if (found.size === 0 && !Array.isArray(content)) line.lose(UNREADABLE_MESSAGE);
+  // A filter may have put one text in the place of the blocks, and so of the calls.
+  const isProse = () => found.size > 0 && stop_reason !== "tool_use" && !filterMark(content);
+  if (!Array.isArray(content) && !isProse()) line.lose(UNREADABLE_MESSAGE);
   let index = 0;
   for (const value of array(content)) {
     const block = object(value);
@@ -95,7 +102,7 @@ function readBlocks(content: unknown, response: string | undefined, line: Line) 
       readCall(block, blockKey(line, index++), response, line);
       found.size += textSize(block.name) + sizeOfData(block.input);
       if (type === "tool_use") found.called = true;
-      else if (type === "server_tool_use") found.hosted = name(block.name) ?? type;
+      else if (type === "server_tool_use") found.hosted = asId(block.name) ?? type;
     } else if (type === undefined) line.lose(UNREADABLE_MESSAGE);
     else if (type.endsWith("_tool_result")) readHostedResult(block, blockKey(line, index++), line);
     else if (type === "fallback") found.declined = true;
@@ -140,7 +147,7 @@ interface ResponseIds {
 /** Reads one line of a model's response. Returns whether it asks the client to run a tool. */
 export function readResponse(message: JsonObject, ids: ResponseIds, line: Line, cost?: number) {
   const { id, request = id } = ids;
-  const found = readBlocks(message.content, id, line);
+  const found = readBlocks(message, id, line);
   if (id === undefined || request === undefined) {
     line.lose(NAMELESS_RESPONSE);
     return found.called;

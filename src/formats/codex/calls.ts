@@ -33,7 +33,7 @@ interface DirectCall extends CallRef {
 function toolOf(item: JsonObject): string | undefined {
   const type = String(item.type);
   const isNamed = type === "function_call" || type === "custom_tool_call";
-  return isNamed ? fullName(name(item.name), name(item.namespace)) : type.replace(/_call$/, "");
+  return isNamed ? fullName(asId(item.name), name(item.namespace)) : type.replace(/_call$/, "");
 }
 
 /** The calls that the model makes itself, each with what its report and its output say. */

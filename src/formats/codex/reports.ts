@@ -83,7 +83,7 @@ function mcpCall(item: JsonObject): CallReport {
   const failed = result.Err !== undefined || object(result.Ok ?? result).isError === true;
   const status = failed ? "error" : STATUSES.get(item.status ?? (isObject(result.Ok) || undefined));
   return {
-    tool: name(server) && name(tool) && `mcp__${server}__${tool}`,
+    tool: name(server) && asId(tool) && `mcp__${server}__${tool}`,
     args: () => item.arguments,
     outcome: { status },
   };
@@ -91,7 +91,7 @@ function mcpCall(item: JsonObject): CallReport {
 
 function agentCall(item: JsonObject): CallReport {
   const spawned = item.tool === SPAWN ? asId(array(item.receiver_thread_ids)[0]) : undefined;
-  return { tool: name(item.tool), outcome: { status: STATUSES.get(item.status), spawned } };
+  return { tool: asId(item.tool), outcome: { status: STATUSES.get(item.status), spawned } };
 }
 
 function agentActivity(item: JsonObject): CallReport | undefined {

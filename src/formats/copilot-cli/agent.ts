@@ -177,10 +177,10 @@ export class AgentReader {
 
   #call({ toolCallId: id, name: tool, arguments: input }: JsonObject): void {
     const { shellId, sessionId, new_str: edit, file_text: text } = object(input);
-    this.calls.set(id, name(tool));
+    this.calls.set(id, asId(tool));
     this.#shells.set(id, asId(shellId ?? sessionId));
     const diff = (edit ?? text) !== undefined || undefined;
-    this.session.call({ id: asId(id), tool: name(tool), input, diff });
+    this.session.call({ id: asId(id), tool: asId(tool), input, diff });
     this.session.lose(UNASKED);
   }
 

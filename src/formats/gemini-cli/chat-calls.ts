@@ -63,7 +63,7 @@ export class ChatCalls {
     const ended = ENDED.has(call.status) || parts.length > 0;
     const facts: ToolCallFacts = {
       id: asId(call.id),
-      ...this.#out.describeCall(name(call.name), isObject(call.args) ? call.args : undefined),
+      ...this.#out.describeCall(asId(call.name), isObject(call.args) ? call.args : undefined),
       ...(ended && this.#outcomeOf(call, parts)),
       finished: ended || (UNDER_WAY.test(String(call.status)) ? undefined : NEW_STATUS),
     };
@@ -88,7 +88,7 @@ export class ChatCalls {
   }
 
   #outcomeOf(call: JsonObject, parts: JsonObject[]): Outcome {
-    const tool = name(call.name);
+    const tool = asId(call.name);
     const output = outputOf(tool, parts, call.resultDisplay);
     const status = ENDED.get(call.status);
     if (tool === undefined) output.exitCode = ABSENT;

@@ -45,6 +45,7 @@ const LOSSES = {
   },
 } satisfies Record<string, LossFacts>;
 
+const OTHER_TYPES = new Set<unknown>(["user", "error", "info", "warning"]);
 const INJECTED = /^(?:<(?:session|hook|loaded)_context>|System: )/;
 const STAND_IN = /^\[?The previous response was interrupted/i;
 const SNAPSHOT = "<state_snapshot>";
@@ -152,17 +153,19 @@ export class Chat {
       this.#turnOf.set(id, session.turn);
     }
     if (type === "gemini") this.#fromModel(id, message, isNew);
+    else if (name(type) === undefined) session.lose(LOSSES.type);
+    // A message of an unknown type may get its calls only when it is written again.
+    else if (!OTHER_TYPES.has(type)) session.unread(type, "", tablesAtRisk(message));
     else if (!isNew) return;
     else if (type === "user") this.#fromUser(message);
     else if (type === "error") {
       session.error({});
       if (!this.#ended) this.#mayEnd("error");
-    } else if (type === "info" || type === "warning") {
+    } else {
       const notice = textsOf(message)[0]?.head(MARKER_LENGTH);
       if (notice === "Request cancelled.") this.#mayEnd("interrupted");
       else if (message.content === undefined) this.#stop();
-    } else if (name(type) === undefined) session.lose(LOSSES.type);
-    else session.unread(type, "", tablesAtRisk(message));
+    }
   }
 
   #fromUser(message: JsonObject): void {

@@ -135,9 +135,9 @@ export class OpenClawReader extends SessionReader {
   #nestedCall(call: JsonObject): void {
     if (this.#dispatched.has(call.parentToolCallId)) return;
     const { toolCallId, toolName, isError, input, startedAt } = call;
-    this.session.call({ id: asId(toolCallId), tool: name(toolName), input, time: time(startedAt) });
+    this.session.call({ id: asId(toolCallId), tool: asId(toolName), input, time: time(startedAt) });
     if (askedModel(toolName, object(object(call.result).details))) this.#unmetered();
-    this.session.result(resultOf({ ...object(call.result), toolCallId, isError }, name(toolName)));
+    this.session.result(resultOf({ ...object(call.result), toolCallId, isError }, asId(toolName)));
   }
 
   #linkChildren(content: unknown): void {

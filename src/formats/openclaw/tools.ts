@@ -64,7 +64,7 @@ export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
   const text = textOf(object(Array.isArray(content) && content[0]).text);
   return {
     callId: asId(message.toolCallId),
-    tool: name(tool),
+    tool: asId(tool),
     status,
     exitCode: exitCode ?? (isCommand && hasNoCode ? null : undefined),
     content,

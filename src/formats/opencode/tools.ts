@@ -32,7 +32,7 @@ const ABORTED = "Tool execution aborted";
 export function callOf(part: JsonObject, out: FileContext) {
   const { status, input, metadata, time: times } = object(part.state);
   const { start, end, compacted } = object(times);
-  const tool = name(part.tool);
+  const tool = asId(part.tool);
   const isOver = status !== "pending" && status !== "running";
   const outcome = isOver ? out.describeResult(tool, outputOf(part)) : undefined;
   const files =

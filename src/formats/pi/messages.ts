@@ -77,7 +77,7 @@ export class Messages {
     for (const { type, id, name: tool, arguments: input } of blocks) {
       if (type === "toolCall") {
         const diff = (tool === "write" && object(input).content !== undefined) || undefined;
-        const key = session.call({ id: asId(id), tool: name(tool), input, diff });
+        const key = session.call({ id: asId(id), tool: asId(tool), input, diff });
         this.#waiting.set(id, { key, tool });
       } else if (!PROSE.has(type)) session.unread(type, "assistant/", ["toolCalls", "edits"]);
     }

@@ -1,11 +1,12 @@
 import { blocksOf } from "../../builder/content.ts";
 import type { ResultEvent } from "../../builder/events.ts";
+import { markOn } from "../../builder/marks.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
 import type { ToolTable } from "../../builder/tools.ts";
-import { asId, name, object, objects, statusOfFlag } from "../../builder/values.ts";
+import { asId, object, objects, statusOfFlag } from "../../builder/values.ts";
 import type { JsonObject } from "../../input/json.ts";
 import { textOf } from "../../input/text.ts";
-import type { Cell, MissingReason } from "../../model/cell.ts";
+import { ABSENT, type Cell, type MissingReason } from "../../model/cell.ts";
 
 export const TOOLS: ToolTable = new Map([
   ["read", { does: "read" }],
@@ -37,13 +38,14 @@ const NESTED_STATUSES = new Map<unknown, "ok" | "error">([
 ]);
 
 function exitCodeOf(tool: unknown, failed: unknown, output: unknown): Cell<number> | undefined {
+  if (asId(tool) === undefined) return ABSENT;
   if (TOOLS.get(String(tool))?.does !== "command" || typeof failed !== "boolean") return undefined;
   if (!failed) return 0;
   const text = textOf(output);
   const code = EXIT_MARKER.exec(text?.tail(MARKER_LENGTH) ?? "")?.[1];
   if (code !== undefined) return Number(code);
   // Aborted, timed out or never started, a command has no code.
-  return text?.size ? null : undefined;
+  return text?.size ? (markOn(text) ?? null) : undefined;
 }
 
 export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
@@ -54,7 +56,7 @@ export function resultOf(message: JsonObject, tool: unknown): ResultEvent {
     object(details.truncation).truncated || CUT_MARKER.test(last?.tail(MARKER_LENGTH) ?? "");
   return {
     callId: asId(message.toolCallId),
-    tool: name(tool),
+    tool: asId(tool),
     status: statusOfFlag(isError),
     exitCode: exitCodeOf(tool, isError, last),
     content,
@@ -69,7 +71,7 @@ export function readNestedCalls(nested: JsonObject, session: SessionBuilder): vo
     const status = NESTED_STATUSES.get(call.status);
     session.call({
       id: asId(call.id),
-      tool: name(call.name),
+      tool: asId(call.name),
       input: call.arguments,
       arguments: call.argumentsBytes === undefined ? undefined : { cause: "cut" },
       diff: call.arguments !== undefined || undefined,

@@ -159,7 +159,7 @@ export class QwenReader {
       session.amend("modelCalls", response.key, said);
     }
     for (const { id, name: tool, args: input } of calls.map(unbridged)) {
-      session.call({ id: asId(id), tool: name(tool), input, diff: showsDiff(input) });
+      session.call({ id: asId(id), tool: asId(tool), input, diff: showsDiff(input) });
       if (tool === "exec") session.lose(SCRIPT);
     }
     if (calls.length === 0 && parts.length > 0) session.mayEndTurn(NO_FINISH_REASON);
@@ -204,7 +204,7 @@ export class QwenReader {
         session.approval({ callId: id, ...DECISIONS.get(event.decision) });
       }
       if (agent === undefined) return;
-      const [tool, input] = [name(event.function_name), event.function_args];
+      const [tool, input] = [asId(event.function_name), event.function_args];
       const call = { ...this.#out.describeCall(tool, input), id, diff: showsDiff(input) };
       const facts = { ...call, ...outcomeOf(event), time: started, endTime };
       const place = { key: asId(record.uuid), time: endTime, byTime: true, turn: null };

@@ -51,7 +51,7 @@ const NO_TRANSCRIPT: MissingReason = {
 export const outcomeOf = (event: JsonObject): ToolCallFacts => ({
   finished: true,
   status: STATUSES.get(name(event.status)),
-  exitCode: name(event.function_name) === SHELL ? NO_TRANSCRIPT : undefined,
+  exitCode: asId(event.function_name) === SHELL ? NO_TRANSCRIPT : undefined,
   result: NO_TRANSCRIPT,
   response: NO_TRANSCRIPT,
 });
@@ -78,7 +78,7 @@ export function resultOf(functionResponse: JsonObject, callResult: JsonObject): 
   if (UNCHANGED.test(start)) result.result = SAME_RESULT;
   // A command that was called through `tool_call` has that name here.
   const { exitCode } = object(callResult.resultDisplay);
-  if (name(functionResponse.name) !== SHELL && exitCode === undefined) return result;
+  if (asId(functionResponse.name) !== SHELL && exitCode === undefined) return result;
   const text = textOf(content)?.toString() ?? "";
   const written = [...text.matchAll(ENDING)].at(-1)?.[1];
   const wasRefused = result.status === "error" && text !== "" && !filterMark(text);

@@ -111,7 +111,7 @@ export class MappingReader {
       session.out.at(Object.assign(placeOf(event, index, session), { key, turn }));
       if (rule.kind !== "sessionEnd") this.#enterTurn(event, session);
     }
-    if (rule.kind === "toolCall") this.#coverage.called(event.name("tool"));
+    if (rule.kind === "toolCall") this.#coverage.called(event.id("tool"));
     const emptyResults = this.#emptyResults;
     const context: EventContext = {
       event,

@@ -81,7 +81,7 @@ const mayHaveEnded = (event: MappedEvent) =>
 
 export function addToolCall(context: EventContext): undefined {
   const { event, session, builder } = context;
-  const [tool, issuer] = [event.name("tool"), event.id("response")];
+  const [tool, issuer] = [event.id("tool"), event.id("response")];
   const given = event.content("arguments");
   if (
     context.response !== undefined &&

@@ -148,3 +148,12 @@ test("a fork whose file ends before any response is not taken for its source", a
   });
   expect(asked["turn-endings"].answer.byEnding).toEqual({ completed: 1 });
 });
+
+test("content that a filter replaced whole may have held calls, and is no prompt", async () => {
+  const { lines } = session().read("a").read("b").say();
+  const masked = (line) =>
+    line.message ? { ...line, message: { ...line.message, content: "[REDACTED]" } } : line;
+  const asked = await ask(lines.map(masked));
+  expect(asked["tool-calls"].verdict).toBe("unknown");
+  expect(asked["turn-endings"].atLeast.count).toBe(1);
+});

@@ -254,3 +254,9 @@ describe("the numbers of results", () => {
     expect(await answered(work("a", 1), work("b", 1, 3))).toBe(1);
   });
 });
+
+test("a script whose text is masked is no call beside those that it made", async () => {
+  const script = result("s", "exec", "[REDACTED]", "Script completed");
+  const asked = await ask([exported(opening, step, command("exec-1", "a", 0, "x"), script, step)]);
+  expect(asked["tool-calls"].answer.count).toBe(1);
+});

@@ -230,3 +230,10 @@ test("the format conforms", async () => {
   };
   expect(await checkFormat(geminiCli, { log, truth, undetectable })).toEqual([]);
 });
+
+test("a message of an unknown type that is written again with calls may have made them", async () => {
+  const renamed = step("g", read("c")).map((one) =>
+    one.id === "g" ? { ...one, type: "model" } : one,
+  );
+  expect((await ask(chat(renamed)))["tool-calls"].verdict).toBe("unknown");
+});

@@ -62,7 +62,7 @@ function promptOf(value: unknown, { options }: FileContext): SignalDetail {
 }
 
 function requestOf(attributes: JsonObject): SignalDetail {
-  const querySource = name(attributes.query_source ?? attributes.query_source_safe);
+  const querySource = asId(attributes.query_source ?? attributes.query_source_safe);
   const counts = {
     input: count(attributes.input_tokens),
     output: count(attributes.output_tokens),
@@ -116,7 +116,7 @@ function triesOf(span: JsonObject, attributes: JsonObject): Partial<SignalDetail
 function argumentsOf(attributes: JsonObject, out: FileContext): ToolCallFacts {
   const json = stringOf(attributes.tool_input);
   const input = json && parseJson(json);
-  const call = out.describeCall(name(attributes.tool_name), isObject(input) ? input : undefined);
+  const call = out.describeCall(asId(attributes.tool_name), isObject(input) ? input : undefined);
   if (!json) return call;
   const size = count(attributes.tool_input_size_bytes);
   const whole =
@@ -152,7 +152,7 @@ function responseBodyOf(attributes: JsonObject, out: FileContext): SignalDetail 
       .map(({ type }) => out.unknownType(type, "api_response_body/"))[0],
     calls: blocks
       .filter(({ type }) => type === "tool_use")
-      .map((block) => ({ ...out.describeCall(name(block.name), block.input), id: asId(block.id) })),
+      .map((block) => ({ ...out.describeCall(asId(block.name), block.input), id: asId(block.id) })),
   };
 }
 
@@ -185,7 +185,7 @@ function toolSpanOf(span: JsonObject, attributes: JsonObject, out: FileContext):
   const edits = call.effect === "edit";
   return {
     ...callOf(attributes, { ...call, path: edits ? name(attributes.file_path) : undefined }),
-    outcome: out.describeResult(name(attributes.tool_name), { content, cut, mayBeEmpty: true }),
+    outcome: out.describeResult(asId(attributes.tool_name), { content, cut, mayBeEmpty: true }),
     diff: (edits && sizeOf(output.diff ?? output.content) > 0) || undefined,
   };
 }

@@ -94,7 +94,7 @@ export function readRequest(record: JsonObject, cursor: SessionCursor): void {
     kind: "request",
     base: asId(record.base),
     model: name(object(record.params).model),
-    side: purposeOf(name(record.querySource)) !== "step",
+    side: purposeOf(asId(record.querySource)) !== "step",
   } as const;
   cursor.note(request, id ?? `${sent}`, { order: cursor.askedAt, time: sent });
 }

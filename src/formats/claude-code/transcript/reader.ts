@@ -1,4 +1,5 @@
 import type { Builder } from "../../../builder/builder.ts";
+import { isPlaceholder } from "../../../builder/marks.ts";
 import { asId, name, object, time } from "../../../builder/values.ts";
 import { fingerprint } from "../../../input/fingerprint.ts";
 import type { JsonObject } from "../../../input/json.ts";
@@ -37,6 +38,8 @@ const UNLINKED: LossFacts = {
   detail: "a line does not name the one before it, so a lost line would not show",
   tables: [],
 };
+
+const LONGEST_MASK = 40;
 
 function kindOf(record: JsonObject): UserKind | undefined {
   if (record.type !== "user") return undefined;
@@ -113,8 +116,9 @@ export class TranscriptReader {
     if (!cursor) return;
     noteRelease(record, cursor);
     const { type } = record;
-    // An emptied line that comes where a result is due is no prompt.
-    const emptied = type === "user" && textOf(object(record.message).content)?.size === 0;
+    // An emptied or masked line that comes where a result is due is no prompt.
+    const text = type === "user" ? textOf(object(record.message).content) : undefined;
+    const emptied = text && (text.size === 0 || isPlaceholder(text.head(LONGEST_MASK)));
     const mayBeResult = cursor.mayAwaitResult || record.toolUseResult !== undefined;
     const kind = emptied && mayBeResult ? "unreadable" : kindOf(record);
     const now = time(record.timestamp);

@@ -39,7 +39,8 @@ export function linkSubagents(chains: ReadonlyMap<string, SegmentChain>, notes: 
     // Call ids are unique only within the session that the meta file names.
     const ofCall = callId === undefined ? [] : (byCall.get(callId) ?? []);
     const inParent = ofCall.filter(({ value }) => value.session === meta?.value.parent);
-    const likely = inParent.length > 0 ? inParent : ofCall;
+    const namesParent = meta !== undefined && meta.value.parent !== root;
+    const likely = namesParent || inParent.length > 0 ? inParent : ofCall;
     const named = notes.reportsOf(child);
     const told = named.length === 0 && likely.length === 1 ? likely : named;
     const first = own ?? relayed ?? meta;

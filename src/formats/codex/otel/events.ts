@@ -134,7 +134,7 @@ function streamEvent(attributes: JsonObject): ExportDetail | undefined {
 }
 
 function toolResult(attributes: JsonObject, out: Builder): ExportDetail {
-  const tool = fullName(name(attributes.tool_name), name(attributes.tool_namespace));
+  const tool = fullName(asId(attributes.tool_name), name(attributes.tool_namespace));
   const text = stringOf(attributes.arguments);
   const args = tool === SCRIPT ? text : (parseJson(text ?? "") ?? text);
   const { cmd, workdir, session_id, chars, input } = object(args);
@@ -143,7 +143,7 @@ function toolResult(attributes: JsonObject, out: Builder): ExportDetail {
   if (tool === AWAIT_SCRIPT && "cell_id" in object(args)) return { kind: "wait" };
   // As in a rollout, a script is a call only if it makes none.
   if (tool === SCRIPT) {
-    const script = text ? readScript(text) : undefined;
+    const script = text && !filterMark(text) ? readScript(text) : undefined;
     const isMalformed = !script && first?.includes("SyntaxError");
     const calls = script?.straight ? script.sites.length : undefined;
     if (calls !== 0 && !isMalformed) return { kind: "script", calls };
@@ -209,7 +209,7 @@ export function eventDetail(attributes: JsonObject, out: Builder): ExportDetail 
     case "codex.tool_decision":
       return {
         kind: "decision",
-        tool: name(attributes.tool_name),
+        tool: asId(attributes.tool_name),
         approval: decisionOf(attributes),
       };
     case "codex.tool_result":

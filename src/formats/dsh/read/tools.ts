@@ -125,7 +125,7 @@ export class ToolReader {
   }
 
   call(data: JsonObject): CallDetail {
-    const tool = name(data.name);
+    const tool = asId(data.name);
     const parsed = parseJsonText(data.arguments);
     const args = object(parsed);
     const facts = describeCall(tool, parsed, knownTool(tool, args), this.#out.options);

@@ -134,7 +134,7 @@ const readRequest: AttributeReader = ({ role, request_text }, out) => {
     const nth = starts.findIndex(isOwn);
     if (nth < 0) return [];
     const output = outputOf(tool, parts.slice(starts[nth], starts[nth + 1]));
-    return { ...out.describeCall(name(tool), args), ...out.describeResult(name(tool), output) };
+    return { ...out.describeCall(asId(tool), args), ...out.describeResult(asId(tool), output) };
   });
   return {
     kind: "request",
@@ -183,7 +183,7 @@ const readResponse: AttributeReader = (attributes, out) => {
     },
     asked: hasText
       ? calls.map(({ id, name: tool, args }) => ({
-          ...out.describeCall(name(tool), args),
+          ...out.describeCall(asId(tool), args),
           id: asId(id),
         }))
       : undefined,
@@ -212,7 +212,7 @@ function approvalOf({ decision, error_type, interactive }: JsonObject): Approval
 
 const readCall: AttributeReader = (attributes, out) => {
   const { function_name, function_args, success, error_type } = attributes;
-  const tool = name(function_name);
+  const tool = asId(function_name);
   const metadata = object(parsed(attributes.metadata));
   const status = STATUSES.get(String(success));
   const call: ToolCallFacts = {

@@ -1,4 +1,4 @@
-import { array, name, object, objects } from "../../../builder/values.ts";
+import { array, asId, name, object, objects } from "../../../builder/values.ts";
 import type { JsonObject } from "../../../input/json.ts";
 import type { SpanRole } from "../notes.ts";
 import { type AttributeContent, CAPPED, contentOf, parsed } from "../read/content.ts";
@@ -27,7 +27,7 @@ function insideTraceloopTool({ attributes }: SpanRecord): NestedFacts {
   const written = contentOf(attributes[ENTITY_OUTPUT] ?? attributes["gen_ai.tool.call.result"]);
   const { output, kwargs: details } = object(written?.value);
   const message = insideToolMessage(details && output !== undefined ? contentOf(output) : written);
-  const entity = name(attributes["gen_ai.tool.name"] ?? attributes[ENTITY_NAME]);
+  const entity = asId(attributes["gen_ai.tool.name"] ?? attributes[ENTITY_NAME]);
   return {
     ...message,
     tool: LANGCHAIN_TOOL_CLASS.test(entity ?? "") ? (message.tool ?? null) : entity,

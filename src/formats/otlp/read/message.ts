@@ -102,7 +102,7 @@ class MessagePartReader {
       isHosted || TYPED_CALL_PARTS.has(part.type)
         ? name(part.type)?.replace(/_call$/, "")
         : undefined;
-    const tool = name(target.name ?? part.toolName) ?? byType;
+    const tool = asId(target.name ?? part.toolName) ?? byType;
     const call: AskedCall = callOf(tool, contentOf(args), this.#out);
     const id = asId(part.call_id ?? part.id ?? part.toolCallId ?? part.toolUseId ?? part.ref);
     call.id = id;

@@ -77,7 +77,7 @@ const plainLength = (content: AttributeContent | undefined) =>
 function readTool(note: SpanNote, reading: SpanReading): ToolNote {
   const { span, dialect, inside, status, out, dropped } = reading;
   const { failed } = status;
-  const tool = name(fact(reading, "tool"));
+  const tool = asId(fact(reading, "tool"));
   const args = contentOf(fact(reading, "arguments"));
   const result =
     "result" in inside ? inside.result : contentOf(first(span.attributes, dialect.keys.result));
