@@ -139,6 +139,12 @@ describe("the tree of entries", () => {
     expect(asked.subagents.answer.count).toBe(0);
   });
 
+  test("a fork with no time cannot tell its own calls from copies", async () => {
+    const [header, ...entries] = fork;
+    const asked = await ask([{ ...header, timestamp: "<DATE_TIME>" }, ...entries]);
+    expect(asked["tool-calls"]).toMatchObject({ verdict: "unknown", atLeast: { count: 0 } });
+  });
+
   test("an abandoned branch costs tokens, but is not in the context", async () => {
     const long = prompt("x".repeat(4000));
     const asked = await ask(

@@ -55,7 +55,7 @@ function keepOperation(
   if (op === "shutdown") out.note(id, `shutdown:${time}`, { kind: "shutdown", time });
   else if (op === "agent-error") {
     const error = name(attributes["error.name"] ?? object(body).name);
-    const kept = { kind: "agent-error", time, error, turn: name(attributes.turn) } as const;
+    const kept = { kind: "agent-error", time, error, turn: asId(attributes.turn) } as const;
     out.note(id, `error:${fingerprint([kept, object(body).message])}`, kept);
   } else out.unknownType(op, "ops ");
 }

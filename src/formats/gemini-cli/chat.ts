@@ -1,5 +1,6 @@
 import type { Builder } from "../../builder/builder.ts";
 import { sizeOf, stringOf, textSize } from "../../builder/content.ts";
+import { isPlaceholder } from "../../builder/marks.ts";
 import type { SessionBuilder } from "../../builder/session-builder.ts";
 import type { Note } from "../../builder/sink.ts";
 import { tablesAtRisk } from "../../builder/unread.ts";
@@ -37,6 +38,12 @@ const LOSSES = {
   },
   call: { cause: "lost", detail: "a result has no call" },
   type: { cause: "absent", detail: "a message has no type" },
+  list: { cause: "unread", detail: "a list of messages or of calls is no list" },
+  masked: {
+    cause: "redacted",
+    detail: "a masked message may be a prompt, added context or a compaction's summary",
+    tables: ["turns", "messages", "compactions"],
+  },
   unwritten: {
     cause: "blind-spot",
     evidence: "tool-name",
@@ -135,12 +142,17 @@ export class Chat {
   }
 
   readList({ messages, summary }: JsonObject): void {
-    for (const message of objects(messages)) {
+    for (const message of this.#listed(messages)) {
       this.#out.cite(message);
       this.#message(message);
     }
     // A summary is written when a subagent ends, or when a later session tidies up.
     if (summary !== undefined) this.#stop();
+  }
+
+  #listed(list: unknown): JsonObject[] {
+    if (list && !Array.isArray(list)) this.session.lose(LOSSES.list);
+    return objects(list);
   }
 
   #message(message: JsonObject): void {
@@ -178,7 +190,12 @@ export class Chat {
       session.compaction({ tokensBefore: this.#lastInput });
       session.sideCall("compaction", { outcome: UNLOGGED });
     }
-    if (this.#history === "copying" || INJECTED.test(text?.head(MARKER_LENGTH) ?? "")) {
+    const head = text?.head(MARKER_LENGTH) ?? "";
+    const isMasked = isPlaceholder(head) && results.length === 0;
+    if (isMasked) session.lose(LOSSES.masked);
+    if (isMasked && this.#history === "reloaded") this.#history = "copying";
+    const isInTurn = isMasked && session.turn !== null && !this.#ended;
+    if (this.#history === "copying" || isInTurn || INJECTED.test(head)) {
       session.message("context", { content: message.content ?? "" });
     } else if (results.length > 0) {
       const ids = results.flatMap((result) => asId(stringOf(result.id)) ?? []);
@@ -197,7 +214,12 @@ export class Chat {
     const { tokens, model, toolCalls, content } = message;
     // Gemini CLI writes some messages in the model's name: copies, canned replies and stand-ins.
     const said = textOf(content)?.head(MARKER_LENGTH);
-    if (!tokens && !model && !toolCalls && (said === undefined || STAND_IN.test(said))) {
+    if (
+      !tokens &&
+      !model &&
+      !toolCalls &&
+      (this.#history === "copying" || said === undefined || STAND_IN.test(said))
+    ) {
       if (isNew) session.message("context", { content: content ?? "" });
       return;
     }
@@ -206,7 +228,7 @@ export class Chat {
     this.#history = "growing";
     this.#lastInput = count(object(tokens).input);
 
-    const calls = objects(toolCalls);
+    const calls = this.#listed(toolCalls);
     const spoken = sizeOf(textsOf(message));
     const thought = objects(message.thoughts).map(({ description }) => textSize(description));
     const size = thought.reduce((a, b) => a + b, spoken + sizeOf(calls.map(({ args }) => [args])));

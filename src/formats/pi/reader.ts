@@ -50,7 +50,7 @@ export class SessionReader {
   constructor(header: JsonObject | undefined, out: Builder) {
     const id = asId(header?.id) ?? sessionOfFile(out.file);
     const source = name(header?.parentSession ?? header?.branchedFrom);
-    this.#forkedAt = source === undefined ? undefined : time(header?.timestamp);
+    this.#forkedAt = source === undefined ? undefined : (time(header?.timestamp) ?? Infinity);
     this.session = out.session(id ?? out.file, {
       anonymous: id === undefined || undefined,
       piece: id === undefined || undefined,
@@ -70,7 +70,7 @@ export class SessionReader {
     // Format 1 stamped a copied entry anew, but not the message inside it.
     const born = time(object(entry.message).timestamp) ?? time(entry.timestamp);
     if (this.#forkedAt !== undefined) {
-      if (born === undefined) this.session.lose(LOSSES.undated);
+      if (born === undefined || this.#forkedAt === Infinity) this.session.lose(LOSSES.undated);
       if (born === undefined || born < this.#forkedAt) return;
     }
     // An id has only eight digits, so alone it could recur in an unrelated session.

@@ -237,3 +237,18 @@ test("a message of an unknown type that is written again with calls may have mad
   );
   expect((await ask(chat(renamed)))["tool-calls"].verdict).toBe("unknown");
 });
+
+test("a masked message may be a compaction's summary, and what follows it a copy", async () => {
+  const copy = { id: "k", type: "gemini", content: "[REDACTED]" };
+  const asked = await ask(
+    chat(reply("g"), { $set: { sessionId: "root" } }, user("s", "[REDACTED]"), copy),
+  );
+  expect(asked.compactions.verdict).toBe("unknown");
+  expect(asked["turn-endings"].atLeast.count).toBe(1);
+  expect((asked["model-calls"].answer ?? asked["model-calls"].atLeast).count).toBe(2);
+});
+
+test("calls that were masked whole are not none", async () => {
+  const asked = await ask(chat(reply("g", { toolCalls: "[REDACTED]" })));
+  expect(asked["tool-calls"].verdict).toBe("unknown");
+});

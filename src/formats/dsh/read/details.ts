@@ -188,8 +188,8 @@ export function eventReader(out: Builder<DshNote>) {
     event.version = version;
     event.seq = seq;
     event.time = time;
-    event.turn = name(data.turn);
-    event.step = name(data.step);
+    event.turn = asId(data.turn);
+    event.step = asId(data.step);
     // Most events have none of these, and each member takes time to pack.
     const replaces = readRange(row.surfaceOp);
     if (replaces) event.replaces = replaces;
