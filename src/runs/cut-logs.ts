@@ -4,7 +4,7 @@
 import { addTo, groupBy } from "../model/collections.ts";
 import { isStep, LOSABLE_TABLES, type LossFacts } from "../model/facts.ts";
 import { neverRecords } from "../model/scheme.ts";
-import type { JoinedCall, Session } from "./run.ts";
+import type { JoinedCall, Run, Session } from "./run.ts";
 import { addLoss } from "./session.ts";
 
 /** A subagent in the background may begin some time after its call has returned. */
@@ -60,7 +60,8 @@ function returnedCalls(parent: Session, children: readonly Session[]) {
   for (const call of parent.calls.filter(returned)) {
     const { spawned } = call.outcome;
     const child = typeof spawned === "string" ? spawned : claimed.get(call);
-    if (child !== undefined || spawned || call.effect === "spawn") addTo(calls, child, call);
+    const spawns = spawned || call.effect === "spawn" || call.maySpawn;
+    if (child !== undefined || spawns) addTo(calls, child, call);
   }
   return calls;
 }
@@ -101,19 +102,28 @@ function doubtChildren(parent: Session, children: readonly Session[]): void {
   }
 }
 
-/** Finds a subagent that no call can have started, and that began outside its parent's log. */
-function doubtParent(parent: Session, children: readonly Session[]): void {
+/** The subagents that no call names, if there are more than the calls that can have started them. */
+function uncalledAmong(children: readonly Session[], parent: Session): Session[] {
   const uncalled = children.filter(
     ({ spawnedBy, facts }) => !spawnedBy && facts.spawnCall !== null,
   );
-  if (uncalled.length === 0) return;
+  if (uncalled.length === 0) return [];
   const claimed = new Set(children.map(({ spawnedBy }) => spawnedBy));
   const free = parent.calls.filter((call) => !claimed.has(call));
   // A tool that is not known may be running any number of subagents.
-  if (free.some(({ joined, effect }) => joined !== true && typeof effect !== "string")) return;
-  const spawns = free.filter(({ effect, outcome }) => effect === "spawn" || outcome.spawned);
-  if (uncalled.length <= spawns.length) return;
-  const times = timesOf(parent);
+  if (free.some(({ joined, effect }) => joined !== true && typeof effect !== "string")) return [];
+  // The call for a subagent in the background returns at once.
+  const mayWait = uncalled.some(({ facts }) => !facts.background);
+  const spawns = free.filter(
+    ({ effect, outcome, joined }) => (effect === "spawn" || outcome.spawned) && (joined || mayWait),
+  );
+  return uncalled.length > spawns.length ? uncalled : [];
+}
+
+/** Finds a subagent that no call can have started, and that began outside its parent's log. */
+function doubtParent(parent: Session, children: readonly Session[]): void {
+  const uncalled = uncalledAmong(children, parent);
+  const times = uncalled.length > 0 ? timesOf(parent) : [];
   const isWithin = (began: number) =>
     times.some((time) => time <= began) && times.some((time) => time >= began);
   const late = uncalled.find((child) => !timesOf(child).slice(0, 1).every(isWithin));
@@ -121,13 +131,17 @@ function doubtParent(parent: Session, children: readonly Session[]): void {
 }
 
 /** Holds each parent's log against those of its subagents, and marks the ones that were cut short. */
-export function doubtCutLogs(sessions: readonly Session[]): void {
-  const byParent = groupBy(sessions.slice(1), ({ facts }) => facts.parent);
-  for (const parent of sessions) {
-    const children = byParent.get(parent.id);
-    if (!children || parent.absent) continue;
-    if (recordsEnds(parent)) doubtChildren(parent, children);
+export function doubtCutLogs(sessions: Run["sessions"]): void {
+  const [root, ...others] = sessions;
+  const byParent = groupBy(others, ({ facts }) => facts.parent);
+  // A subagent that names no parent is given to the root, and may be any other's.
+  const strays = uncalledAmong(byParent.get(root.id) ?? [], root);
+  for (const parent of sessions.filter(({ absent }) => !absent)) {
+    const children = byParent.get(parent.id) ?? [];
+    if (children.length > 0 && recordsEnds(parent)) doubtChildren(parent, children);
     // Between turns, a user or the agent itself may start a subagent with no call.
-    if (parent.open) doubtParent(parent, children);
+    if (!parent.open) continue;
+    const mayBeOwn = strays.filter((stray) => stray !== parent && parent !== root);
+    doubtParent(parent, [...children, ...mayBeOwn]);
   }
 }

@@ -491,6 +491,15 @@ test.each([
     "claude-code:2:799933842:845264403:skew:lose",
   ],
   ["a reused call id moves no subagent from its parent", "claude-code:8:38:38:cutTail:reuseIds"],
+  [
+    "a call with no name may hold a cut subagent's result",
+    "dsh:9:648071464:887014343:drop:cutTail",
+  ],
+  ["an open call starts no subagent in the background", "codex-code-mode:6:99:99:cutTail:loseFile"],
+  [
+    "a stray subagent may be that of a cut one",
+    "claude-code:6:502939721:90970091:loseFile:cutTail",
+  ],
   ["an open call with no name may have started a subagent", "mapped:3:9:9:blank:cutTail"],
   [
     "a subagent whose result is lost may have finished",
