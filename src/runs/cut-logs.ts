@@ -36,6 +36,12 @@ function isUnended({ open, absent, facts, turns }: Session, calls: readonly Join
   return open || turns.length < calls.filter(({ effect }) => effect === "spawn").length;
 }
 
+/** Its last turn is open, or was until the agent shut down. */
+function stopsInTurn({ open, turns }: Session): boolean {
+  const end = turns.at(-1)?.end;
+  return open || (typeof end === "object" && end?.cause === "interrupted");
+}
+
 /** A call that failed may have killed its subagent, whose log then rightly stops. */
 const returned = ({ joined, outcome }: JoinedCall) =>
   joined !== false && outcome.status !== "error" && !outcome.madeUp;
@@ -140,7 +146,7 @@ export function doubtCutLogs(sessions: Run["sessions"]): void {
     const children = byParent.get(parent.id) ?? [];
     if (children.length > 0 && recordsEnds(parent)) doubtChildren(parent, children);
     // Between turns, a user or the agent itself may start a subagent with no call.
-    if (!parent.open) continue;
+    if (!stopsInTurn(parent)) continue;
     const mayBeOwn = strays.filter((stray) => stray !== parent && parent !== root);
     doubtParent(parent, [...children, ...mayBeOwn]);
   }
