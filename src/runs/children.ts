@@ -29,11 +29,7 @@ const MAYBE_ABSENT: LossFacts = {
 function matchChildren(parent: Session, children: readonly Session[], absentChild: AbsentChild) {
   const findCall = callFinder(parent.calls);
   const byId = new Map(children.map((child) => [child.id, child]));
-  for (const child of children) {
-    const call = findCall(child.facts.spawnCall);
-    // Where ids are used again, a lost call's id may be that of a read or an edit.
-    child.spawnedBy = call?.effect === "read" || call?.effect === "edit" ? undefined : call;
-  }
+  for (const child of children) child.spawnedBy = findCall(child.facts.spawnCall);
 
   const absent: Session[] = [];
   for (const call of parent.calls) {

@@ -500,7 +500,10 @@ test.each([
     "a stray subagent may be that of a cut one",
     "claude-code:6:502939721:90970091:loseFile:cutTail",
   ],
-  ["a read starts no subagent", "claude-code:7:85943583:978155731:reuseIds:cutTail"],
+  [
+    "another session's call with its id starts no subagent",
+    "claude-code:7:85943583:978155731:reuseIds:cutTail",
+  ],
   ["a shutdown in an open turn hides no lost call", "claude-code:2:771632640:261983064:lose:lose"],
   ["an open call with no name may have started a subagent", "mapped:3:9:9:blank:cutTail"],
   [

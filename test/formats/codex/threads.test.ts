@@ -150,6 +150,7 @@ test("a child that begins long after its parent's file stops has no trusted cloc
     begin(),
     edit,
     call("s", "spawn_agent", { message: "Go" }),
+    output("s", JSON.stringify({ agent_id: "child" })),
   ]);
   const startingAt = async (seconds) => {
     const child = numbered(

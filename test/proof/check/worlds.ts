@@ -52,10 +52,8 @@ export function lossesOf(log) {
   const working = new Set(
     [...told].filter(({ kind }) => kind === "turn").map(({ session }) => session),
   );
-  // But it may pass for the subagent of another call, which has none yet.
-  const mayPass = [...told].some(({ child }) => child && !present.has(child));
   const isMissed = ({ session, child, turn }) =>
-    unended.has(session) || isGone(session) || (working.has(child) && told.has(turn) && !mayPass);
+    unended.has(session) || isGone(session) || (working.has(child) && told.has(turn));
   const isSilent = (entry) =>
     (tails.has(entry) || log.writer.leavesNoSign?.(entry, kept, log)) &&
     (entry.record !== entry.original || !entry.tells.some(isMissed));

@@ -28,7 +28,7 @@ export function linkSubagents(chains: ReadonlyMap<string, SegmentChain>, notes: 
   if (notes.sessions.size === 0) return;
 
   const byCall = groupBy(reports, ({ value }) => value.report.callId);
-  const spawns = new Set(notes.of("spawn").map(({ value }) => value.id));
+  const spawns = groupBy(notes.of("spawn"), ({ value }) => value.id);
   const claimed = new Set<string | undefined>();
   let unlinked = 0;
   for (const child of children) {
@@ -59,11 +59,10 @@ export function linkSubagents(chains: ReadonlyMap<string, SegmentChain>, notes: 
       agent: meta?.value.agentType ?? spawner?.report.agentType,
     });
     // It began outside its parent's lines, on a call that is not there.
-    if (
-      isOutside(own?.value.from, chains.get(parent)) &&
+    const isCallLost =
       callId !== undefined &&
-      !spawns.has(callId)
-    )
+      !spawns.get(callId)?.some(({ value }) => !namesParent || value.session === parent);
+    if (isCallLost && isOutside(own?.value.from, chains.get(parent)))
       out.session(parent).lose(MISSING_LINES);
     claimed.add(callId);
     if (callId === undefined && !spawner) unlinked++;
