@@ -108,6 +108,10 @@ function doubtChildren(parent: Session, children: readonly Session[]): void {
   }
 }
 
+/** It may be running any number of subagents. A call that lost its name is no sign of such a tool. */
+const runsUnknownTool = ({ joined, tool, effect }: JoinedCall) =>
+  joined !== true && typeof tool === "string" && typeof effect !== "string";
+
 /** The subagents that no call names, if there are more than the calls that can have started them. */
 function uncalledAmong(children: readonly Session[], parent: Session): Session[] {
   const uncalled = children.filter(
@@ -116,8 +120,7 @@ function uncalledAmong(children: readonly Session[], parent: Session): Session[]
   if (uncalled.length === 0) return [];
   const claimed = new Set(children.map(({ spawnedBy }) => spawnedBy));
   const free = parent.calls.filter((call) => !claimed.has(call));
-  // A tool that is not known may be running any number of subagents.
-  if (free.some(({ joined, effect }) => joined !== true && typeof effect !== "string")) return [];
+  if (free.some(runsUnknownTool)) return [];
   // The call for a subagent in the background returns at once.
   const mayWait = uncalled.some(({ facts }) => !facts.background);
   const spawns = free.filter(

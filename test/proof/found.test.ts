@@ -510,6 +510,11 @@ test.each([
     "a subagent whose result is lost may have finished",
     "mapped:1:273929636:960631438:reorder:cutHead",
   ],
+  ["an open call with no name hides no cut", "codex:4:434254654:670970654:blank:cutTail"],
+  [
+    "of two requests with one id, a span takes that of its tool",
+    "otlp:5:50801333:298582143:redact:cutTail:reuseIds",
+  ],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });

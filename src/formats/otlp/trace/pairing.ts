@@ -36,10 +36,12 @@ interface MatchRule {
 const text = (cell: unknown) => (typeof cell === "string" ? cell : undefined);
 const printOf = (call: ToolCallFacts) =>
   typeof call.arguments === "number" ? call.arguments : undefined;
+const sameTool = (asked: ToolCallFacts, run: ToolCallFacts) => text(asked.tool) === text(run.tool);
 const sameWork = (asked: ToolCallFacts, run: ToolCallFacts) =>
-  asked.arguments === run.arguments && text(asked.tool) === text(run.tool);
+  asked.arguments === run.arguments && sameTool(asked, run);
 
 const BY_ID: MatchRule = { keyOf: ({ id }) => text(id) };
+const BY_ID_AND_TOOL: MatchRule = { ...BY_ID, agree: sameTool };
 const BY_ID_AND_ARGUMENTS: MatchRule = {
   keyOf: (call) => (printOf(call) === undefined ? undefined : text(call.id)),
   agree: sameWork,
@@ -104,7 +106,8 @@ export function pairCalls(invocations: readonly Invocation[]): Pairing {
     }
   }
   const linked = pairBy(BY_ID_AND_ARGUMENTS, asks, executions);
-  for (const [execution, ask] of pairBy(BY_ID, asks, executions)) {
+  const byId = [BY_ID_AND_TOOL, BY_ID].flatMap((rule) => [...pairBy(rule, asks, executions)]);
+  for (const [execution, ask] of byId) {
     const { call, response } = ask;
     // An id that one response uses twice names neither of its calls.
     const reused = response.model.reply?.calls?.some((one) => one !== call && one.id === call.id);
