@@ -146,11 +146,10 @@ export function doubtCutLogs(sessions: Run["sessions"]): void {
   // A subagent that names no parent is given to the root, and may be any other's.
   const strays = uncalledAmong(byParent.get(root.id) ?? [], root);
   for (const parent of sessions.filter(({ absent }) => !absent)) {
-    const children = byParent.get(parent.id) ?? [];
+    const mayBeOwn = strays.filter((stray) => stray !== parent && parent !== root);
+    const children = [...(byParent.get(parent.id) ?? []), ...mayBeOwn];
     if (children.length > 0 && recordsEnds(parent)) doubtChildren(parent, children);
     // Between turns, a user or the agent itself may start a subagent with no call.
-    if (!stopsInTurn(parent)) continue;
-    const mayBeOwn = strays.filter((stray) => stray !== parent && parent !== root);
-    doubtParent(parent, [...children, ...mayBeOwn]);
+    if (stopsInTurn(parent)) doubtParent(parent, children);
   }
 }

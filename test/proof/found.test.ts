@@ -515,6 +515,8 @@ test.each([
     "of two requests with one id, a span takes that of its tool",
     "otlp:5:50801333:298582143:redact:cutTail:reuseIds",
   ],
+  ["totals in a file of their own show a loss", "claude-code:9:260022033:396217623:split:lose"],
+  ["a stray subagent's result may be in any log", "claude-code:6:647192362:22776586:drop:lose"],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });

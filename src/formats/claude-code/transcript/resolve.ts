@@ -112,7 +112,7 @@ function addExit(chain: SegmentChain, turns: readonly TurnSeen[], notes: RunNote
   const last = notes
     .of("totals", notes.root)
     .toSorted((a, b) => a.value.notBefore - b.value.notBefore)
-    .findLast(({ value }) => (value.order ?? -1) >= chain.until);
+    .findLast(({ value }) => (value.order ?? value.notBefore) >= chain.until);
   if (!last) return;
   const undated = last.value.notBefore < chain.until;
   if (undated && notes.flagged("misplaced-exit", notes.root)) {
