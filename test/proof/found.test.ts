@@ -517,6 +517,7 @@ test.each([
   ],
   ["totals in a file of their own show a loss", "claude-code:9:260022033:396217623:split:lose"],
   ["a stray subagent's result may be in any log", "claude-code:6:647192362:22776586:drop:lose"],
+  ["a fork shows that its source is cut", "claude-code:4:940334687:200040210:cutTail:cutTail"],
 ])("%s", async (_, trial) => {
   expect(await runTrial(trialNamed(trial))).toEqual([]);
 });

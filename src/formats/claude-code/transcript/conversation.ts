@@ -7,7 +7,7 @@ import { childSession } from "../line.ts";
 import { finalFailure, readResponse, SYNTHETIC } from "../response.ts";
 import { finishedChildIn, readResults, readUserText, type UserKind } from "../user-message.ts";
 import type { SessionCursor } from "./cursor.ts";
-import type { TurnState } from "./notes.ts";
+import { keep, type TurnState } from "./notes.ts";
 import { UNSEEN_ATTEMPTS } from "./schemes.ts";
 
 /** The server stopped of its own accord, and the client sends the request again to go on. */
@@ -45,6 +45,9 @@ function linkToRequest(
   if (askedIn !== undefined && askedIn !== cursor.root && !cursor.isChild) {
     if (cursor.flag("fork")) cursor.session.describe({ forkOf: askedIn });
     cursor.note({ kind: "copied", request });
+    // Such a copy keeps its line's id, so a source that lacks the line is not whole.
+    if (askedIn === record.requestSessionId)
+      keep(cursor.out, askedIn, { kind: "leaf", session: askedIn, id: cursor.id });
   } else if (request !== undefined && response !== undefined) {
     cursor.note({ kind: "answer", request, response });
   } else if (cursor.flag("unreferenced") && cursor.isChild) {

@@ -68,7 +68,7 @@ export type TranscriptNoteBody =
   | { kind: "report"; child?: string; report: Report }
   | { kind: "saved"; result: number }
   | { kind: "preview"; name: string }
-  /** `leaf` is a line that bookkeeping names, and `spawn` a call that may start a subagent. */
+  /** `leaf` is a line that bookkeeping or a fork names, and `spawn` a call that may start a subagent. */
   | { kind: "flag" | "leaf" | "spawn" | "child-call" | "search" };
 
 /** Where a note is from. Two notes of one kind and session with the same `id` are copies. */
