@@ -84,13 +84,24 @@ function unexplainedEnds(children: readonly Session[], calls: readonly JoinedCal
   return calls.length > completed.length ? endsOf(calls) : [];
 }
 
+const childrenOf = (parent: Session, own: readonly Session[], strays: readonly Session[]) => [
+  ...own,
+  ...strays.filter((stray) => stray !== parent),
+];
+
 /** Finds the subagents that seem to be at work, though their parent has their results. */
-function doubtChildren(parent: Session, children: readonly Session[]): void {
-  const returns = returnedCalls(parent, children);
-  const notices = groupBy(parent.messages, ({ finishedChild }) => finishedChild);
-  const spare = unexplainedEnds(children, returns.get(undefined));
+function doubtChildren(parent: Session, own: readonly Session[], strays: readonly Session[]): void {
+  const returns = returnedCalls(parent, own);
+  const notices = groupBy(
+    parent.messages.filter(({ finishedChild }) => finishedChild !== undefined),
+    ({ finishedChild }) => finishedChild,
+  );
   // A call or a result that is lost may have returned at any time.
   const lost = parent.losses.some(({ tables }) => tables?.includes("toolCalls") ?? true);
+  // Most sessions hold no result, and to try each with every stray would take quadratic time.
+  if (returns.size === 0 && notices.size === 0 && !lost) return;
+  const children = childrenOf(parent, own, strays);
+  const spare = unexplainedEnds(children, returns.get(undefined));
   for (const child of children) {
     const { id, spawnedBy, facts } = child;
     const calls = returns.get(id);
@@ -146,10 +157,11 @@ export function doubtCutLogs(sessions: Run["sessions"]): void {
   // A subagent that names no parent is given to the root, and may be any other's.
   const strays = uncalledAmong(byParent.get(root.id) ?? [], root);
   for (const parent of sessions.filter(({ absent }) => !absent)) {
-    const mayBeOwn = strays.filter((stray) => stray !== parent && parent !== root);
-    const children = [...(byParent.get(parent.id) ?? []), ...mayBeOwn];
-    if (children.length > 0 && recordsEnds(parent)) doubtChildren(parent, children);
+    const own = byParent.get(parent.id) ?? [];
+    const mayBeOwn = parent === root ? [] : strays;
+    if (own.length === 0 && mayBeOwn.length === 0) continue;
+    if (recordsEnds(parent)) doubtChildren(parent, own, mayBeOwn);
     // Between turns, a user or the agent itself may start a subagent with no call.
-    if (stopsInTurn(parent)) doubtParent(parent, children);
+    if (stopsInTurn(parent)) doubtParent(parent, childrenOf(parent, own, mayBeOwn));
   }
 }
